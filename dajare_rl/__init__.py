@@ -1,0 +1,1 @@
+"""Japanese puns: write them, detect them, train the models."""

@@ -1,0 +1,10 @@
+"""Where the bundled weights and data lie."""
+
+from pathlib import Path
+
+ASSETS = Path(__file__).parent
+PAIRS = ASSETS / "data" / "pairs"
+PROMPTS = ASSETS / "data" / "prompts.txt"
+LABELS = ASSETS / "data" / "labels"
+JUDGE = ASSETS / "judge"
+MODELS = {"base": ASSETS / "base", "sft": ASSETS / "policies" / "sft", "ppo": ASSETS / "policies" / "ppo"}

@@ -1,0 +1,78 @@
+"""A rewrite as one edit of its source, and the bracket notation that data files use for it.
+
+`［かさばる］傘を持った` is an addition, and `猫が［横になった→寝転んだ］` a rewording.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import accumulate
+from os.path import commonprefix
+
+import regex
+
+from dajare_rl.errors import DajareError
+
+PUNCTUATION = "、。,.!?…・ "
+MARKED = re.compile(r"([^［］]*)［(?:([^［］→]*)→)?([^［］→]+)］([^［］]*)")
+
+
+def normalize(text: str) -> str:
+    """The form that models read and write: NFKC, a character as the reader sees it at a time."""
+    return text if unicodedata.is_normalized("NFKC", text) else "".join(_characters(text)[1])
+
+
+def _characters(text: str) -> tuple[list[str], list[str]]:
+    written = regex.findall(r"\X", text)
+    return written, [unicodedata.normalize("NFKC", character) for character in written]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """`before + old + after` becomes `before + new + after`."""
+
+    before: str
+    old: str
+    new: str
+    after: str
+
+    @property
+    def source(self) -> str:
+        return self.before + self.old + self.after
+
+    @property
+    def rewrite(self) -> str:
+        return self.before + self.new + self.after
+
+    @property
+    def marked(self) -> str:
+        return f"{self.before}［{self.old + '→' if self.old else ''}{self.new}］{self.after}"
+
+    @classmethod
+    def parse(cls, marked: str) -> "Edit":
+        """Read the bracket notation, into normalised text."""
+        match = MARKED.fullmatch(marked)
+        if match is None:
+            raise DajareError("the sentence needs exactly one ［addition］ or ［old→new］, in full-width brackets")
+        return cls(*map(normalize, match.groups("")))
+
+    @classmethod
+    def between(cls, source: str, rewrite: str) -> "Edit":
+        """The shortest single edit that turns `source` into `rewrite`."""
+        start = len(commonprefix([source, rewrite]))
+        tail = len(commonprefix([source[start:][::-1], rewrite[start:][::-1]]))
+        end = len(source) - tail
+        return cls(source[:start], source[start:end], rewrite[start : len(rewrite) - tail], source[end:])
+
+    def on(self, original: str) -> "Edit | None":
+        """This edit of `normalize(original)`, on the user's own characters. None if it would cut one in two."""
+        written, normal = _characters(original)
+        offsets = dict(zip(_boundaries(normal), _boundaries(written), strict=True))
+        start, end = offsets.get(len(self.before)), offsets.get(len(self.before + self.old))
+        if start is None or end is None:
+            return None
+        return Edit(original[:start], original[start:end], self.new, original[end:])
+
+
+def _boundaries(pieces: list[str]) -> list[int]:
+    return list(accumulate(map(len, pieces), initial=0))

@@ -1,0 +1,167 @@
+"""The one reader of users' files: text, CSV, TSV and JSON Lines, from a path or standard input."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from dajare_rl.errors import DajareError
+
+MAX_BYTES = 200_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp"]
+TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文", "原文", "例文", "テキスト")
+TABLE_SUFFIXES = (".csv", ".tsv")
+JSON_SUFFIXES = (".jsonl", ".ndjson")
+HEADER_SEARCH_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Record:
+    """One line's text, or the reason why the line gave none."""
+
+    line: int
+    text: str
+    error: str | None = None
+
+
+def read_text(path: Path) -> str:
+    """A file's content, with `-` for standard input."""
+    try:
+        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise DajareError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise DajareError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
+    # The threshold is lifted because emoji and half-width kana count as "mess", and are ordinary here.
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10.0).best()
+    if match is None or "\0" in str(match):
+        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP; save it as UTF-8")
+    if not str(match).strip():
+        raise DajareError(f"{path} is empty")
+    return str(match)
+
+
+def read_records(path: Path, column: str | None = None) -> list[Record]:
+    """The non-empty records of a file. `column` is a name, or in a table with no header a number from 1."""
+    suffix = path.suffix.lower()
+    if suffix in JSON_SUFFIXES:
+        records = [_json_record(number, line, column) for number, line in _lines(path)]
+    elif suffix in TABLE_SUFFIXES or column:
+        records = _table_records(path, column)
+    else:
+        records = [Record(number, line) for number, line in _lines(path)]
+        records = records[1:] if records[0].text.lower() in TEXT_COLUMNS else records
+    records = [record for record in records if record.text or record.error]
+    if not records:
+        raise DajareError(f"{path} holds no sentences")
+    return records
+
+
+def read_sentences(path: Path, column: str | None = None) -> list[str]:
+    """Like `read_records`, for training data, where a bad line stops the job."""
+    records = read_records(path, column)
+    for record in records:
+        if record.error:
+            raise DajareError(f"{path}, line {record.line}: {record.error}")
+    return [record.text for record in records]
+
+
+def read_table(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+    """The rows under the header that names all of `columns`, with every column and the row's `line` number."""
+    if path.suffix.lower() in JSON_SUFFIXES:
+        table = [_json_row(path, number, line, columns) for number, line in _lines(path)]
+    else:
+        rows = _rows(path)
+        at = next((i for i, names in _headers(rows) if set(columns) <= set(names)), None)
+        if at is None:
+            raise DajareError(f"{path} needs a header row with the columns {', '.join(columns)}")
+        names = [name.lower() for name in rows[at][1]]
+        table = []
+        for number, cells in rows[at + 1 :]:
+            if any(cells[len(names) :]):
+                raise DajareError(f"{path}, line {number}: more cells than the header has; quote the text")
+            table.append(dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) | {"line": str(number)})
+    if not table:
+        raise DajareError(f"{path} has a header and no rows")
+    return table
+
+
+def tables_in(paths: Sequence[Path]) -> list[Path]:
+    """The given files, with each folder replaced by the tables in it."""
+    files = []
+    for path in paths:
+        inside = sorted(file for file in path.glob("*") if file.suffix.lower() in TABLE_SUFFIXES + JSON_SUFFIXES)
+        files += inside or [path]
+    return files
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
+    lines = enumerate(io.StringIO(read_text(path), newline=None), 1)
+    return [(number, line.strip()) for number, line in lines if line.strip()]
+
+
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    text = read_text(path)
+    delimiter = "\t" if path.suffix.lower() == ".tsv" else max(",\t;", key=text[:10_000].count)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise DajareError(f"{path}, line {reader.line_num}: {error}; check the quotation marks") from error
+    return [(number, cells) for number, cells in rows if any(cells)]
+
+
+def _headers(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    """The rows that may be the header. Whatever stands above it is a title."""
+    for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        yield index, [cell.lower() for cell in cells]
+
+
+def _table_records(path: Path, column: str | None) -> list[Record]:
+    rows = _rows(path)
+    for at, names in _headers(rows):
+        for name in [column.lower()] if column else TEXT_COLUMNS:
+            if name in names:
+                return [_cell(row, names.index(name), len(names)) for row in rows[at + 1 :]]
+    width = max((len(cells) for _, cells in rows), default=0)
+    if column and column.isdecimal() and 1 <= int(column) <= width:
+        return [_cell(row, int(column) - 1, width) for row in rows]
+    if column:
+        raise DajareError(f"{path} has no column {column!r}")
+    if width > 1:
+        raise DajareError(f"{path} has several columns and none named 'text'; choose one with --column")
+    return [_cell(row, 0, 1) for row in rows]
+
+
+def _cell(row: tuple[int, list[str]], index: int, width: int) -> Record:
+    number, cells = row
+    text = cells[index] if index < len(cells) else ""
+    return Record(number, text, "more cells than the header has; quote the text" if any(cells[width:]) else None)
+
+
+def _json_record(number: int, line: str, column: str | None) -> Record:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return Record(number, line, "not valid JSON")
+    if isinstance(value, dict):
+        value = next((value[name] for name in ([column] if column else TEXT_COLUMNS) if name in value), None)
+    if not isinstance(value, str):
+        return Record(number, line, f"no string under {column or 'text'!r}")
+    return Record(number, value.strip())
+
+
+def _json_row(path: Path, number: int, line: str, columns: Sequence[str]) -> dict[str, str]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise DajareError(f"{path}, line {number}: not valid JSON") from error
+    if not isinstance(value, dict) or not set(columns) <= set(value):
+        raise DajareError(f"{path}, line {number}: needs an object with {', '.join(columns)}")
+    return {name: str(cell).strip() for name, cell in value.items()} | {"line": str(number)}
