@@ -1,0 +1,68 @@
+"""Normalise what people type into what the dictionary expects, and remember where each character came from."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+KANJI = "々〆㐀-䶿一-鿿豈-﫿\U00020000-\U0003134f"
+
+_JAPANESE = re.compile(f"[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ{KANJI}]")
+_PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』！？!?0-9]*")
+_MARKS = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
+_SILENT = frozenset({"So", "Sk", "Cf", "Cs", "Co", "Cn", "Mn", "Me"})
+_LAUGH = re.compile(r"(?<![A-Za-z])(?:w+|W{2,})(?![A-Za-z.])|\((?:笑|爆|泣|汗)\)")
+_GLOSS = re.compile(f"(?<=[{KANJI}A-Za-z0-9])[(《]([ぁ-ゖァ-ヺー]+)[)》]")
+
+
+class Spelling(NamedTuple):
+    text: str
+    starts: Sequence[int]
+    """For each character of `text`, where it starts in the original."""
+    ends: Sequence[int]
+    glosses: dict[int, str]
+    """The kana of 市場(いちば), by the offset in `text` at which the glossed word ends."""
+
+
+def is_japanese(text: str) -> bool:
+    """Whether the text holds any kana or kanji."""
+    return _JAPANESE.search(text) is not None
+
+
+def normalize(original: str) -> Spelling:
+    """Apply NFKC, join detached dakuten, and take out emoji, laughter and bracketed readings."""
+    if _PLAIN.fullmatch(original):
+        return Spelling(original, range(len(original)), range(1, len(original) + 1), {})
+    characters = _characters(original)
+    text = "".join(character for character, _, _ in characters)
+    unspoken = {i for match in _LAUGH.finditer(text) for i in range(*match.span())}
+    glossed = {}
+    for match in _GLOSS.finditer(text):
+        unspoken.update(range(*match.span()))
+        glossed[match.start() - 1] = match[1]
+    kept = [i for i in range(len(text)) if i not in unspoken]
+    return Spelling(
+        "".join([text[i] for i in kept]),
+        [characters[i][1] for i in kept],
+        [characters[i][2] for i in kept],
+        {position + 1: glossed[i] for position, i in enumerate(kept) if i in glossed},
+    )
+
+
+def _characters(original: str) -> list[tuple[str, int, int]]:
+    result: list[tuple[str, int, int]] = []
+    for i, character in enumerate(original):
+        previous = result[-1][0] if result else " "
+        if character in _MARKS:
+            joined = unicodedata.normalize("NFC", previous + _MARKS[character])
+            if len(joined) == 1:
+                result[-1] = (joined, result[-1][1], i + 1)
+        elif character in "〜～~" and "ぁ" <= previous <= "ー":
+            result.append(("ー", i, i + 1))
+        elif character.isspace() or character < " ":  # MeCab stops at NUL, and its output is split on tabs and lines
+            result.append((" ", i, i + 1))
+        else:
+            for part in unicodedata.normalize("NFKC", character):
+                if unicodedata.category(part) not in _SILENT:
+                    result.append((part, i, i + 1))
+    return result
