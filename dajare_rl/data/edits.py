@@ -7,7 +7,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate
-from os.path import commonprefix
 
 import regex
 
@@ -59,8 +58,8 @@ class Edit:
     @classmethod
     def between(cls, source: str, rewrite: str) -> "Edit":
         """The shortest single edit that turns `source` into `rewrite`."""
-        start = len(commonprefix([source, rewrite]))
-        tail = len(commonprefix([source[start:][::-1], rewrite[start:][::-1]]))
+        start = _shared(source, rewrite)
+        tail = _shared(source[start:][::-1], rewrite[start:][::-1])
         end = len(source) - tail
         return cls(source[:start], source[start:end], rewrite[start : len(rewrite) - tail], source[end:])
 
@@ -72,6 +71,12 @@ class Edit:
         if start is None or end is None:
             return None
         return Edit(original[:start], original[start:end], self.new, original[end:])
+
+
+def _shared(first: str, second: str) -> int:
+    """How many characters the two open with."""
+    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
 
 
 def _boundaries(pieces: list[str]) -> list[int]:

@@ -38,6 +38,13 @@ class Pair:
         """What the edit adds, without the punctuation that joins it to this one sentence."""
         return self.edit.new.strip(PUNCTUATION)
 
+    @property
+    def cue(self) -> str:
+        """The phrase as a plan names it, with its place: before the anchor (かさばる傘) or last (よそう。)."""
+        if not self.edit.after.strip(PUNCTUATION):
+            return self.phrase + "。"
+        return self.phrase + self.anchor if self.edit.after.startswith(self.anchor) else self.phrase
+
 
 def load_pairs(paths: Sequence[Path] = (PAIRS,)) -> list[Pair]:
     """Read tables, or folders of them, with the columns anchor, echo, sentence and optionally fit."""
@@ -71,3 +78,8 @@ def is_held_out(source: str, one_in: int = HELD_OUT_ONE_IN) -> bool:
 def split_pairs(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
     """The training pairs and the held-out pairs."""
     return [p for p in pairs if not is_held_out(p.source)], [p for p in pairs if is_held_out(p.source)]
+
+
+def working_pairs(extra: Sequence[Path] = ()) -> list[Pair]:
+    """What a policy learns from and looks echoes up in: all of the user's pairs, and ours but for the held-out ones."""
+    return load_pairs(extra) + split_pairs(load_pairs())[0]

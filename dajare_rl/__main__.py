@@ -1,0 +1,3 @@
+from dajare_rl.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,50 @@
+"""A config dataclass from a YAML file and `--section.key` flags."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import jsonargparse
+import yaml
+
+from dajare_rl.data.files import read_text
+from dajare_rl.errors import DajareError
+
+Config = TypeVar("Config")
+
+
+def parse_config(
+    kind: type[Config], command: str, argv: Sequence[str], base: Path | None = None, note: str = ""
+) -> Config:
+    """Flags win over each --config file wherever they stand, and those files win over `base`."""
+    first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    first.add_argument("--config", type=Path, action="append", default=[base] if base else [])
+    given, flags = first.parse_known_args(argv)
+
+    jsonargparse.set_parsing_settings(docstring_parse_attribute_docstrings=True)
+    epilog = f"--config FILE reads these settings from YAML; flags win over it. {note}"
+    parser = jsonargparse.ArgumentParser(
+        prog=f"dajare {command}", epilog=epilog, exit_on_error=False, print_config=None
+    )
+    parser.add_class_arguments(kind)
+    parser.add_argument("--config", action="config", help=argparse.SUPPRESS)
+    texts = [f"--config={_mapping(path)}" for path in given.config]
+    try:
+        settings = parser.parse_args([*texts, *flags])
+        settings.pop("config", None)
+        return kind(**vars(parser.instantiate(settings)))
+    except jsonargparse.ArgumentError as error:
+        raise DajareError(" ".join(str(error).partition("\n  Source:")[0].split())) from error
+
+
+def _mapping(path: Path) -> str:
+    """The file's text, read like any other file of the user's, so that Notepad's encodings work."""
+    text = read_text(path)
+    try:
+        content = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise DajareError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise DajareError(f"{path} holds no settings; write them as `key: value`")
+    return text

@@ -1,0 +1,65 @@
+"""The commands that train. Each imports its trainer once its settings are read, so a mistake shows at once."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dajare_rl.cli.generate import show
+from dajare_rl.cli.settings import parse_config
+from dajare_rl.training.config import FinetuneConfig, JudgeConfig, ProposeConfig
+from dajare_rl.training.ppo.config import TrainConfig, saved_config
+
+SHOWN_SENTENCES = 5
+
+
+def train(argv: Sequence[str]) -> None:
+    first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    first.add_argument("--resume", action="store_true")
+    given, rest = first.parse_known_args(argv)
+    note = "--resume continues the run in --output, or else the latest under runs/, with its saved settings."
+    config = parse_config(TrainConfig, "train", rest, note=note)
+    if given.resume:
+        saved = saved_config(config.output)
+        config = replace(parse_config(TrainConfig, "train", rest, saved), output=saved.parent)
+
+    from dajare_rl.rewriter import Rewriter
+    from dajare_rl.training.ppo.trainer import Trainer
+
+    trainer = Trainer(config)
+    folder = trainer.run(given.resume)
+    if trainer.accelerator.is_main_process:
+        rewards = trainer.folder.validation_rewards()
+        print(f"Validation reward: {rewards[0]:.3f} at the start, {max(rewards):.3f} at its best.", file=sys.stderr)
+        print(f"Use the best policy with: dajare generate TEXT --model {folder}", file=sys.stderr)
+        rewriter = Rewriter.load(folder, config.pairs, config.reward.judge)
+        for result in rewriter.generate_many(trainer.held_out[:SHOWN_SENTENCES], n=2):
+            show(result)
+
+
+def finetune(argv: Sequence[str]) -> None:
+    config = parse_config(FinetuneConfig, "finetune", argv)
+    from dajare_rl.training.finetune import finetune
+
+    print(finetune(config))
+
+
+def train_classifier(argv: Sequence[str]) -> None:
+    from dajare_rl.training.classifier import ClassifierConfig, train_classifier
+
+    print(train_classifier(parse_config(ClassifierConfig, "train-classifier", argv)))
+
+
+def propose(argv: Sequence[str]) -> None:
+    config = parse_config(ProposeConfig, "propose", argv)
+    from dajare_rl.training.propose import propose
+
+    print(propose(config))
+
+
+def train_judge(argv: Sequence[str]) -> None:
+    config = parse_config(JudgeConfig, "train-judge", argv)
+    from dajare_rl.training.judge import train_judge
+
+    print(json.dumps(train_judge(config)))

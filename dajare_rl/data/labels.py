@@ -1,0 +1,38 @@
+"""Rewrites labelled by the rubric: is it a pun, is it natural, is it faithful."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dajare_rl.assets import LABELS
+from dajare_rl.data.files import read_table, tables_in
+from dajare_rl.data.pairs import Pair, parse_pair
+from dajare_rl.errors import DajareError
+
+BITS = ("pun", "natural", "faithful")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    pair: Pair
+    pun: bool
+    natural: bool
+    faithful: bool
+
+    @property
+    def good(self) -> bool:
+        return self.pun and self.natural and self.faithful
+
+
+def load_labels(paths: Sequence[Path] = (LABELS,)) -> list[Label]:
+    """Read tables, or folders of them, with the columns of a pair and pun, natural and faithful as 0 or 1."""
+    labels = []
+    for path in tables_in(paths):
+        for row in read_table(path, ["anchor", "echo", "sentence", *BITS]):
+            try:
+                if any(row[bit] not in ("0", "1") for bit in BITS):
+                    raise DajareError("pun, natural and faithful must each be 0 or 1")
+                labels.append(Label(parse_pair(row), *(row[bit] == "1" for bit in BITS)))
+            except DajareError as error:
+                raise DajareError(f"{path}, line {row['line']}: {error}") from error
+    return labels

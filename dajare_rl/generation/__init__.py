@@ -1,0 +1,1 @@
+"""Finding echoes, steering and sampling the policy, and checking what it wrote."""

@@ -1,0 +1,110 @@
+"""A batched sampler. It sees ids, never text, and keeps what PPO needs to replay each choice."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel
+
+from dajare_rl.models.language_model import hidden_states
+from dajare_rl.models.prompt import Ids
+
+Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+FLOOR = -1e4
+"""The bias of a removed candidate. It is finite, because entropy over -inf gives NaN gradients."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    """At step t the policy chose `candidates[t, choices[t]]` from softmax((logits + bias[t]) / temperature)."""
+
+    prompt: Ids
+    actions: Ids
+    candidates: torch.Tensor
+    bias: torch.Tensor
+    choices: torch.Tensor
+
+    @property
+    def ids(self) -> Ids:
+        return self.prompt + self.actions
+
+
+@torch.no_grad()
+def sample(
+    model: PreTrainedModel,
+    prompts: Sequence[Ids],
+    processor: Processor,
+    *,
+    limits: Sequence[int],
+    top_k: int,
+    temperature: float,
+    eos: int,
+    pad: int,
+    generator: torch.Generator,
+) -> list[Episode]:
+    """Continue each prompt up to `eos` or its limit of new tokens, among the `top_k` best that `processor` leaves.
+
+    Equal prompts share one prefill, and a row leaves the batch when it ends.
+    """
+    device = model.device
+    distinct = {prompt: index for index, prompt in enumerate(dict.fromkeys(prompts))}
+    rows = [torch.tensor(prompt) for prompt in distinct]
+    ids = pad_sequence(rows, batch_first=True, padding_value=pad, padding_side="left").to(device)
+    mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True, padding_side="left").to(device)
+    positions = (mask.cumsum(1) - 1).clamp(min=0)
+    output = model.base_model(input_ids=ids, attention_mask=mask, position_ids=positions, use_cache=True)
+    cache, hidden = output.cache, output.last_hidden_state[:, -1]
+
+    keep = torch.tensor([distinct[prompt] for prompt in prompts], device=device)
+    cache.batch_select_indices(keep)
+    ids, mask, hidden, positions = ids[keep], mask[keep], hidden[keep], positions[keep, -1:]
+    live, last_step = torch.arange(len(prompts), device=device), torch.tensor(limits, device=device) - 1
+    head, steps = model.get_output_embeddings(), []
+    for step in range(max(limits)):
+        logits = head(hidden).float()
+        scores, candidates = processor(ids, logits).topk(min(top_k, logits.shape[1]), sorted=False)
+        choices = torch.multinomial((scores / temperature).softmax(1), 1, generator=generator)
+        tokens = candidates.gather(1, choices)
+        steps.append((live, candidates, (scores - logits.gather(1, candidates)).clamp(min=FLOOR), choices[:, 0]))
+        going = (tokens[:, 0] != eos) & (step < last_step[live])
+        if not going.any():
+            break
+        if not going.all():
+            keep = going.nonzero()[:, 0]
+            cache.batch_select_indices(keep)
+            ids, mask, positions, tokens, live = ids[keep], mask[keep], positions[keep], tokens[keep], live[keep]
+        ids, mask, positions = torch.cat([ids, tokens], 1), torch.cat([mask, torch.ones_like(tokens)], 1), positions + 1
+        output = model.base_model(input_ids=tokens, attention_mask=mask, position_ids=positions, cache=cache)
+        hidden = output.last_hidden_state[:, -1]
+
+    owners, *columns = (torch.cat(column) for column in zip(*steps, strict=True))
+    order, lengths = owners.argsort(stable=True), owners.bincount().tolist()
+    return [
+        Episode(prompt, tuple(options.gather(1, chosen[:, None])[:, 0].tolist()), options, bias, chosen)
+        for prompt, options, bias, chosen in zip(prompts, *(c[order].split(lengths) for c in columns), strict=True)
+    ]
+
+
+def replay(
+    model: PreTrainedModel, episodes: Sequence[Episode], temperature: float
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """`model`'s log-probabilities over each step's stored candidates, [steps, k], and its states, [steps, width].
+
+    The steps of all episodes are laid end to end. Logits are computed for the candidates alone.
+    """
+    hidden = hidden_states(model, [episode.ids[:-1] for episode in episodes])
+    longest = hidden.shape[1]
+    steps = [
+        row * longest + position
+        for row, episode in enumerate(episodes)
+        for position in range(len(episode.prompt) - 1, len(episode.ids) - 1)
+    ]
+    states = hidden.flatten(0, 1).index_select(0, torch.tensor(steps, device=hidden.device))
+    candidates = torch.cat([episode.candidates for episode in episodes])
+    head = model.get_output_embeddings()
+    logits = torch.bmm(states.to(head.weight.dtype)[:, None], torch.embedding(head.weight, candidates).mT)[:, 0].float()
+    if head.bias is not None:
+        logits = logits + head.bias[candidates]
+    bias = torch.cat([episode.bias for episode in episodes])
+    return ((logits + bias) / temperature).log_softmax(1), states

@@ -1,0 +1,59 @@
+"""Checks that a rewrite is its source with one planned phrase worked in, and that the echo can be heard."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dajare_rl.data.edits import Edit
+from dajare_rl.generation.lexicon import Plan, words_of
+from dajare_rl.phonetics import echo_strength
+
+Span = tuple[int, int]
+MAX_GLUE = 5
+# All that the policy may add of its own. A closed list, so that it cannot spell anything unscreened.
+GLUE_BEFORE = re.compile(r"(?:が|けど|ので|から|し|と|ら)?[、。]?")
+GLUE_AFTER = re.compile(r"(?:な|の|に|と|で|だ|です)?[、。!?…]?")
+
+
+@dataclass(frozen=True, slots=True)
+class Pun:
+    """A verified rewrite. The spans are offsets into `edit.rewrite`."""
+
+    plan: Plan
+    edit: Edit
+    anchor: Span
+    echo: Span
+    strength: float
+
+
+def verify(source: str, rewrite: str, plans: Sequence[Plan]) -> Pun | None:
+    """The pun that `rewrite` makes by one of `plans`, or None if it loses, changes or adds anything else."""
+    for plan in plans:
+        for edit in _edits(source, rewrite, plan):
+            start = len(edit.before) + edit.new.index(plan.echo)
+            echo = (start, start + len(plan.echo))
+            anchors = [
+                span
+                for span in (match.span() for match in re.finditer(re.escape(plan.anchor), rewrite))
+                if span[1] <= echo[0] or span[0] >= echo[1]
+            ]
+            if anchors and (plan.anchor in edit.before or plan.anchor in edit.after):
+                anchor = min(anchors, key=lambda span: abs(span[0] - start))
+                strength = echo_strength(rewrite, anchor, echo)
+                # A stored pair is trusted where the aligner is deaf to it. A borrowed phrase has nothing else to go on.
+                if strength > 0 or plan.fit:
+                    return Pun(plan, edit, anchor, echo, strength)
+    return None
+
+
+def _edits(source: str, rewrite: str, plan: Plan) -> Iterator[Edit]:
+    """The ways to read `rewrite` as the phrase and a little glue, put in between two words of `source`."""
+    added = len(rewrite) - len(source) + len(plan.replaces)
+    glue = added - len(plan.phrase)
+    if not 0 <= glue <= MAX_GLUE or plan.phrase not in rewrite:
+        return
+    for start in [*(word.start for word in words_of(source)), len(source)]:
+        edit = Edit(rewrite[:start], plan.replaces, rewrite[start : start + added], rewrite[start + added :])
+        lead, phrase, trail = edit.new.partition(plan.phrase)
+        if phrase and edit.source == source and GLUE_BEFORE.fullmatch(lead) and GLUE_AFTER.fullmatch(trail):
+            yield edit

@@ -1,0 +1,1 @@
+"""Loading and saving language models, and the format of their prompts."""

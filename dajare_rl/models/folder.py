@@ -1,0 +1,77 @@
+"""A saved model's folder: plain transformers or peft files, and `dajare.json` beside them."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dajare_rl.assets import MODELS
+from dajare_rl.errors import DajareError, first_line
+
+FORMAT_VERSION = 1
+SETTINGS = "dajare.json"
+BEST = "best"
+
+
+def locate(model: str | Path) -> str:
+    """The folder or Hub name behind `base`, `sft`, `ppo`, a model folder or a PPO run's folder."""
+    if isinstance(model, str) and model in MODELS:
+        return str(MODELS[model])
+    path = Path(model).expanduser()
+    if (path / BEST).is_dir():
+        path /= BEST
+    if path.is_dir():
+        if not any((path / name).is_file() for name in ("config.json", "adapter_config.json")):
+            raise DajareError(f"{path} holds no model: it has no config.json or adapter_config.json")
+        return str(path.resolve())
+    if path.exists() or len(path.parts) > 2 or isinstance(model, Path) or model.startswith(("/", ".", "~")):
+        raise DajareError(f"there is no model folder at {model}")
+    return model
+
+
+def read_settings(folder: str | Path) -> dict[str, Any]:
+    """The content of `dajare.json`, which is empty for a model from elsewhere."""
+    path = Path(folder) / SETTINGS
+    if not path.is_file():
+        return {}
+    try:
+        settings: dict[str, Any] = json.loads(path.read_bytes())
+        newer = settings["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError) as error:
+        raise DajareError(f"{path} is damaged: {first_line(error)}") from error
+    if newer:
+        raise DajareError(f"{folder} was saved by a newer dajare-rl; upgrade to open it")
+    return settings
+
+
+def write_settings(folder: Path, settings: dict[str, Any]) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION} | settings, ensure_ascii=False, indent=2)
+    (folder / SETTINGS).write_text(text + "\n", encoding="utf-8")
+
+
+def claim(folder: Path) -> Path:
+    """Make the folder for a new run, which never overwrites an old one."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise DajareError(f"{folder} already exists and is not an empty folder; choose another --output")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files then move into `folder`, so a kill or a full disk leaves none half written."""
+    with TemporaryDirectory(dir=folder.parent if not folder.exists() else folder, prefix=".saving-") as scratch:
+        stage = Path(scratch) / "files"
+        stage.mkdir()
+        yield stage
+        for file in stage.iterdir():
+            with file.open("rb+") as written:
+                os.fsync(written.fileno())
+        if not folder.exists():
+            stage.rename(folder)
+            return
+        for file in list(stage.iterdir()):
+            file.replace(folder / file.name)

@@ -1,0 +1,139 @@
+"""A causal language model with its prompt format: whole, or as a LoRA adapter on a base model."""
+
+import copy
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from peft.tuners.lora import LoraLayer
+from safetensors import SafetensorError
+from safetensors.torch import save_file
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+from transformers.utils import logging
+
+from dajare_rl.assets import MODELS
+from dajare_rl.errors import DajareError, first_line
+from dajare_rl.models.folder import locate, read_settings, write_settings
+from dajare_rl.models.prompt import Ids, PromptFormat
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware computes in it. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """The context in which a model from `make_trainable` runs."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+@dataclass
+class LanguageModel:
+    network: PreTrainedModel | PeftModel
+    format: PromptFormat
+    base: str
+    """The model under the adapter: `base` for the bundled one, else a folder or a Hub name."""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, model: str | Path) -> "LanguageModel":
+        """Load in float32 on the CPU, with dropout off. No code from the model is run."""
+        logging.disable_progress_bar()
+        where = locate(model)
+        settings = read_settings(where)
+        is_adapter = (Path(where) / "adapter_config.json").is_file()
+        try:
+            base = str(LoraConfig.from_pretrained(where).base_model_name_or_path) if is_adapter else where
+            network = AutoModelForCausalLM.from_pretrained(locate(base), dtype=torch.float32, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(locate(base), trust_remote_code=False)
+            adapted = PeftModel.from_pretrained(network, where, is_trainable=True) if is_adapter else network
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise DajareError(f"cannot load the model {model}: {first_line(error)}") from error
+        base = "base" if base == str(MODELS["base"]) else base
+        return cls(adapted.eval(), PromptFormat(tokenizer), base, settings)
+
+    @property
+    def positions(self) -> int:
+        """The most tokens that an episode can hold."""
+        return int(self.causal_lm.config.max_position_embeddings)
+
+    @property
+    def causal_lm(self) -> PreTrainedModel:
+        """The transformers model, with any adapter still at work inside it."""
+        inner: PreTrainedModel = self.network.get_base_model() if isinstance(self.network, PeftModel) else self.network
+        return inner
+
+    def make_trainable(self, rank: int, device: torch.device) -> None:
+        """Rank 0 trains every weight. Otherwise an adapter that is there goes on, and a bare model gets one."""
+        if rank == 0:
+            if isinstance(self.network, PeftModel):
+                self.network = self.network.merge_and_unload()
+            self.network.requires_grad_(True)
+        elif not isinstance(self.network, PeftModel):
+            config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
+            with warnings.catch_warnings():
+                # peft corrects this setting for GPT-2's Conv1D layers by itself.
+                warnings.filterwarnings("ignore", message="fan_in_fan_out")
+                self.network = get_peft_model(self.network, config).eval()  # type: ignore[assignment]
+        self.network.to(device)
+        # Autocast would otherwise convert each frozen matrix at every step, and peft each input to float32 and back.
+        for parameter in self.network.parameters():
+            if not parameter.requires_grad:
+                parameter.data = parameter.data.to(fast_dtype(device))
+        for layer in self.network.modules():
+            if isinstance(layer, LoraLayer):
+                layer.cast_input_dtype_enabled = False
+        if device.type == "cpu":
+            # On sentence-length rows the CPU's fused attention has a far slower backward pass.
+            self.causal_lm.set_attn_implementation("eager")
+
+    def frozen(self, device: torch.device) -> PreTrainedModel:
+        """A copy for inference: the adapter merged in, in the device's fastest type."""
+        network = copy.deepcopy(self.network)
+        merged = network.merge_and_unload() if isinstance(network, PeftModel) else network
+        frozen: PreTrainedModel = merged.requires_grad_(False).to(device, fast_dtype(device)).eval()
+        return frozen
+
+    def save(self, folder: Path) -> None:
+        if isinstance(self.network, PeftModel):
+            config = copy.copy(self.network.peft_config["default"])
+            config.base_model_name_or_path = self.base
+            config.save_pretrained(str(folder))
+            weights = get_peft_model_state_dict(self.network, save_embedding_layers=False)
+            save_file(
+                {name: w.half().contiguous() for name, w in weights.items()}, folder / "adapter_model.safetensors"
+            )
+        else:
+            self.network.save_pretrained(folder)
+            self.format.tokenizer.save_pretrained(folder)
+        write_settings(folder, self.settings)
+
+
+def hidden_states(model: PreTrainedModel, rows: Sequence[Ids]) -> torch.Tensor:
+    """The last layer's output, [rows, longest, width].
+
+    Rows are padded on the right, which no earlier position of a causal model can see, so no mask is needed.
+    """
+    ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
+    hidden: torch.Tensor = model.base_model(input_ids=ids, use_cache=False).last_hidden_state
+    return hidden
+
+
+def by_length(lengths: Sequence[float], size: int) -> list[list[int]]:
+    """Indices in batches of like length, which waste little on padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    return [order[start : start + size] for start in range(0, len(order), size)]

@@ -1,0 +1,43 @@
+"""The pun, length and quality rewards."""
+
+from collections.abc import Callable, Sequence
+
+from dajare_rl.classifier import Detector
+from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.verify import verify
+from dajare_rl.reward.judge import Judge
+
+RewardFunction = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
+FREE_CHARACTERS = 10
+FADE_CHARACTERS = 20
+
+
+def pun_reward(detector: Detector) -> RewardFunction:
+    """Only an echo that the rewrite brings counts, so a copy of a sentence that already rhymes earns nothing."""
+
+    def pun(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+        scores = zip(detector.score(sources), detector.score(rewrites), strict=True)
+        return [max(0.0, after - before) for before, after in scores]
+
+    return pun
+
+
+def length_reward(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+    """A short addition is free. A longer one, or a loss, fades the reward to 0."""
+    rewards = []
+    for source, rewrite in zip(sources, rewrites, strict=True):
+        growth = len(rewrite) - len(source)
+        excess = max(-growth / len(source), (growth - FREE_CHARACTERS) / FADE_CHARACTERS, 0)
+        rewards.append(max(0.0, 1.0 - excess))
+    return rewards
+
+
+def quality_reward(judge: Judge, lexicon: Lexicon) -> RewardFunction:
+    """The judge learned from verified rewrites alone, so it is never asked about any other."""
+
+    def quality(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+        puns = [verify(source, text, lexicon.plans(source)) for source, text in zip(sources, rewrites, strict=True)]
+        scores = iter(judge.score([pun for pun in puns if pun]))
+        return [next(scores) if pun else 0.0 for pun in puns]
+
+    return quality

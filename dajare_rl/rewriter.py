@@ -1,0 +1,188 @@
+"""Sentences in, ranked puns out: choose plans, write, verify, rank."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from dajare_rl.classifier import Detector
+from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.pairs import working_pairs
+from dajare_rl.errors import DajareError
+from dajare_rl.generation.config import DecodingConfig
+from dajare_rl.generation.lexicon import Lexicon, Plan
+from dajare_rl.generation.policy import Policy
+from dajare_rl.generation.verify import Pun, Span, verify
+from dajare_rl.models.language_model import LanguageModel, by_length, default_device
+from dajare_rl.phonetics import is_japanese
+from dajare_rl.reward.judge import Judge
+from dajare_rl.reward.similarity import content_kept
+
+MAX_CHARACTERS = 2000
+TRIES = 16
+"""Rewrites tried for each sentence."""
+TEMPERATURE = 0.5
+BATCH_SIZE = 128
+SENTENCE = re.compile(r"\S.*?(?:[。!?！？]+(?![。!?！？」』)）]|と|って)|(?=\s*$))", re.MULTILINE)
+FULL_WIDTH = str.maketrans("!?", "！？")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    anchor: str
+    echo: str
+    score: float
+    """The judge's probability that a reader accepts this rewrite."""
+    spans: tuple[Span, Span]
+    """Where the anchor and the echo are in `text`."""
+
+
+@dataclass(frozen=True)
+class Result:
+    source: str
+    candidates: list[Candidate] = field(default_factory=list)
+    """Best first."""
+    reason: str | None = None
+    """Why no pun was found."""
+    error: str | None = None
+    """Why the text could not be tried at all."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One sentence of a text, with what stands around it."""
+
+    before: str
+    written: str
+    after: str
+
+    @cached_property
+    def normal(self) -> str:
+        return normalize(self.written)
+
+    def candidate(self, edit: Edit, anchor: Span, echo: Span, score: float) -> Candidate | None:
+        """An edit of the normalised sentence, carried over to the user's own characters."""
+        own = edit.on(self.written)
+        if own is None:
+            return None
+        rewrite = own.before + own.new.translate(FULL_WIDTH) + own.after
+        text = self.before + rewrite + self.after
+        ends = [
+            Edit(edit.rewrite[:start], edit.rewrite[start:end], "", "").on(own.rewrite) for start, end in (anchor, echo)
+        ]
+        if ends[0] is None or ends[1] is None:
+            return None
+        first, second = ((len(self.before + e.before), len(self.before + e.before + e.old)) for e in (ends[0], ends[1]))
+        return Candidate(text, text[slice(*first)], text[slice(*second)], round(score, 4), (first, second))
+
+
+class Rewriter:
+    """Load once, then call from any thread."""
+
+    def __init__(self, policy: Policy, judge: Judge) -> None:
+        self.policy, self.judge = policy, judge
+
+    @classmethod
+    def load(cls, model: str | Path = "ppo", pairs: Sequence[str | Path] = (), judge: Path | None = None) -> "Rewriter":
+        """`model` is `ppo`, `sft`, a policy's folder or a run's. `pairs` are files of your own pun pairs."""
+        loaded, device = LanguageModel.load(model), default_device()
+        decoding = DecodingConfig(**loaded.settings.get("decoding", {}))
+        lexicon = Lexicon(working_pairs([Path(path) for path in pairs]))
+        scorer = Detector.load().score if decoding.bonus else None
+        return cls(Policy(loaded.frozen(device), loaded.format, decoding, lexicon, scorer), Judge.load(judge, device))
+
+    def generate(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Result:
+        """Up to `n` puns for a sentence. In a paragraph, each candidate rewrites one sentence."""
+        return self.generate_many([text], n, seed, min_score)[0]
+
+    def generate_many(self, texts: Sequence[str], n: int = 5, seed: int = 0, min_score: float = 0.0) -> list[Result]:
+        """`generate` for each text, in shared batches."""
+        if isinstance(texts, str):
+            raise DajareError("generate_many takes a list of texts; call generate for one")
+        if n < 1:
+            raise DajareError(f"n must be at least 1, not {n}")
+        usable = [self._sentences(text) for text in texts]
+        sentences = [sentence for found in usable if not isinstance(found, Result) for sentence in found]
+        generator = torch.Generator(self.policy.model.device).manual_seed(seed % 2**63)
+        written = iter((self._planned if self.policy.decoding.plan else self._free)(sentences, generator))
+        return [
+            found
+            if isinstance(found, Result)
+            else _ranked(text, [candidate for _ in found for candidate in next(written) if candidate], n, min_score)
+            for text, found in zip(texts, usable, strict=True)
+        ]
+
+    def _sentences(self, text: str) -> list[Sentence] | Result:
+        """The sentences that can be rewritten, or the result that says why there are none."""
+        if len(text) > MAX_CHARACTERS:
+            return Result(text, error=f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
+        if re.search("[\ud800-\udfff]", text):
+            return Result(text, error="the text is not valid Unicode")
+        found = [Sentence(text[: m.start()], m.group(), text[m.end() :]) for m in SENTENCE.finditer(text)]
+        if not (found := [sentence for sentence in found if is_japanese(sentence.written)]):
+            return Result(text, error="the text is not Japanese")
+        if not (found := [sentence for sentence in found if self.policy.fits(sentence.normal)]):
+            return Result(text, error="the sentence is too long for the model; split it")
+        found = [sentence for sentence in found if self.policy.accepts(sentence.normal)]
+        return found or Result(text, reason="no known phrase sounds like a word of the text")
+
+    def propose(self, sources: Sequence[str], generator: torch.Generator) -> list[list[Pun]]:
+        """The distinct verified rewrites of each normalised sentence, unranked."""
+        jobs = [(index, plan) for index, source in enumerate(sources) for plan in self._plans(source)]
+        found: list[dict[str, Pun]] = [{} for _ in sources]
+        for (index, plan), text in zip(jobs, self._write([(sources[i], p) for i, p in jobs], generator), strict=True):
+            if text and (pun := verify(sources[index], text, [plan])):
+                found[index].setdefault(text, pun)
+        return [list(puns.values()) for puns in found]
+
+    def _plans(self, source: str) -> list[Plan]:
+        """The plans that the policy thinks likeliest."""
+        plans = self.policy.lexicon.plans(source)
+        if len(plans) <= TRIES:
+            return list(plans)
+        likelihood = dict(zip(plans, self.policy.plan_log_probabilities(source), strict=True))
+        return sorted(plans, key=lambda plan: -likelihood[plan])[:TRIES]
+
+    def _write(self, jobs: Sequence[tuple[str, Plan | None]], generator: torch.Generator) -> list[str | None]:
+        texts: dict[int, str | None] = {}
+        for batch in by_length([len(source) for source, _ in jobs], BATCH_SIZE):
+            texts.update(zip(batch, self.policy.write([jobs[i] for i in batch], TEMPERATURE, generator), strict=True))
+        return [texts[index] for index in range(len(jobs))]
+
+    def _planned(self, sentences: Sequence[Sentence], generator: torch.Generator) -> Iterator[list[Candidate | None]]:
+        proposed = self.propose([sentence.normal for sentence in sentences], generator)
+        scores = iter(self.judge.score([pun for puns in proposed for pun in puns]))
+        for sentence, puns in zip(sentences, proposed, strict=True):
+            yield [sentence.candidate(pun.edit, pun.anchor, pun.echo, next(scores)) for pun in puns]
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector.load()
+
+    def _free(self, sentences: Sequence[Sentence], generator: torch.Generator) -> Iterator[list[Candidate | None]]:
+        """A policy with no plans has no phrase to verify. The detector finds its echo, and gives the score."""
+        texts = self._write([(sentence.normal, None) for sentence in sentences for _ in range(TRIES)], generator)
+        for index, sentence in enumerate(sentences):
+            source, own = sentence.normal, texts[index * TRIES : (index + 1) * TRIES]
+            rewrites = [normalize(text) for text in dict.fromkeys(own) if text and text not in source]
+            yield [
+                sentence.candidate(Edit.between(source, found.text), *found.spans[:2], found.score * kept)
+                for found in self._detector.detect(rewrites)
+                if found.is_pun and len(found.spans) >= 2 and (kept := content_kept(source, found.text)) >= 0.5
+            ]
+
+
+def _ranked(source: str, candidates: list[Candidate], n: int, min_score: float) -> Result:
+    """The best `n`. An echo comes twice only if there are not enough others."""
+    if not candidates:
+        return Result(source, reason="no rewrite passed the checks")
+    confident = sorted((c for c in candidates if c.score >= min_score), key=lambda candidate: -candidate.score)
+    if not confident:
+        return Result(source, reason=f"no rewrite scored {min_score} or more")
+    best_of_echo = {candidate.echo: candidate for candidate in reversed(confident)}
+    chosen = sorted(confident, key=lambda candidate: best_of_echo[candidate.echo] is not candidate)[:n]
+    return Result(source, sorted(chosen, key=lambda candidate: -candidate.score))

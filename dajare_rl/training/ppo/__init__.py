@@ -1,0 +1,1 @@
+"""PPO on Accelerate: `maths` is pure, `update` learns from one batch, and `trainer` runs the loop."""

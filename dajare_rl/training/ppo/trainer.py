@@ -1,0 +1,200 @@
+"""The PPO loop: sample, score, update, validate, save. `dajare train` and scripts/ppo_train.py run it."""
+
+import math
+import random
+import signal
+import threading
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list, gather_object, set_seed
+from tqdm import tqdm
+
+from dajare_rl.classifier import Detector
+from dajare_rl.data.edits import normalize
+from dajare_rl.data.files import read_sentences
+from dajare_rl.data.pairs import working_pairs
+from dajare_rl.errors import DajareError
+from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.policy import Policy
+from dajare_rl.generation.sampler import Episode
+from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.phonetics import is_japanese
+from dajare_rl.reward.total import build_reward
+from dajare_rl.training.ppo.config import TrainConfig, new_run_path
+from dajare_rl.training.ppo.run_folder import Progress, RunFolder
+from dajare_rl.training.ppo.update import ActorCritic, assess, learn
+
+OPTIMIZERS = {"adam": torch.optim.Adam, "radam": torch.optim.RAdam}
+LOGGED_SAMPLES = 4
+
+
+class Trainer:
+    def __init__(self, config: TrainConfig) -> None:
+        """Load everything, so that bad input is found before anything is written."""
+        self.config, ppo = config, config.ppo
+        if config.tensorboard and not find_spec("tensorboard"):
+            raise DajareError("logging to TensorBoard needs it installed: pip install tensorboard")
+        sentences = read_sentences(config.prompts, config.column)
+        self.accelerator = Accelerator(
+            cpu=not torch.cuda.is_available(), log_with="tensorboard" if config.tensorboard else None, project_dir="."
+        )
+        self.device, processes = self.accelerator.device, self.accelerator.num_processes
+        if ppo.batch_size % processes or ppo.batch_size < processes * ppo.minibatches:
+            raise DajareError(f"batch_size must divide among {processes} processes, with an episode for each minibatch")
+        self.folder = RunFolder(broadcast_object_list([config.output or new_run_path()])[0])
+        self.accelerator.project_configuration.set_directories(str(self.folder.path))
+        set_seed(config.seed)
+
+        self.model = LanguageModel.load(config.model)
+        self.model.settings = {"decoding": asdict(config.decoding)}
+        self.model.make_trainable(ppo.lora_rank, self.device)
+        self.reference = self.model.frozen(self.device)
+        lexicon, detector = Lexicon(working_pairs(config.pairs)), Detector.load()
+        self.policy = Policy(self.reference, self.model.format, config.decoding, lexicon, detector.score)
+        self.prompts, self.held_out = self._split(sentences)
+        self.reward = build_reward(config.reward, lexicon, detector, self.device)
+
+        self.agent = ActorCritic(self.model.causal_lm, ppo.value_width, config.decoding.temperature)
+        groups = [
+            [p for p in part.parameters() if p.requires_grad] for part in (self.agent.model, self.agent.value_head)
+        ]
+        self.optimizer = OPTIMIZERS[ppo.optimizer]([{"params": group} for group in groups], eps=1e-5)
+        self.prepared = self.accelerator.prepare(self.agent)
+        self.updates = math.ceil(ppo.episodes / ppo.batch_size)
+
+    def _split(self, sentences: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Training and validation prompts. The order is by checksum, so every seed validates on the same ones."""
+        distinct = sorted(set(map(normalize, sentences)), key=lambda text: (zlib.crc32(text.encode()), text))
+        usable = [text for text in distinct if is_japanese(text) and self.policy.accepts(text)]
+        if len(usable) < 2:
+            raise DajareError(
+                f"{self.config.prompts} has {len(usable)} of {len(distinct)} sentences that are Japanese, short enough"
+                " and have a known echo; training needs at least 2"
+            )
+        held_out = max(1, min(self.config.validation.sentences, len(usable) // 5))
+        return usable[held_out:], usable[:held_out]
+
+    def run(self, resume: bool = False) -> Path:
+        """Train to the end, and return the run's folder."""
+        progress = self._open(resume)
+        batch_size, every = self.config.ppo.batch_size, self.config.validation.every
+        if progress.best_reward is None:
+            self._finish_update(progress, {}, validate=True)
+        bar = tqdm(
+            total=self.updates * batch_size, initial=progress.updates * batch_size, desc="PPO", unit="episode",
+            disable=not self.accelerator.is_main_process,
+        )  # fmt: skip
+        with bar, _deferred_interrupt() as interrupted:
+            while progress.updates < self.updates:
+                row = self.update(progress.updates)
+                progress.updates += 1
+                due = progress.updates * batch_size % every < batch_size or progress.updates == self.updates
+                stop = any(gather_object([interrupted.is_set()]))
+                self._finish_update(progress, row, validate=due, checkpoint=stop)
+                bar.set_postfix(reward=f"{row['reward']:.2f}", kl=f"{row['kl']:.2f}", refresh=False)
+                bar.update(batch_size)
+                if stop:
+                    raise KeyboardInterrupt(f"saved; continue with --resume --output {self.folder.path}")
+        self.accelerator.end_training()
+        return self.folder.path
+
+    def _open(self, resume: bool) -> Progress:
+        progress = Progress()
+        if resume:
+            self.folder.check_same(self.config)
+            progress = self.folder.load_checkpoint(self.agent, self.optimizer)
+        self.accelerator.wait_for_everyone()
+        if self.accelerator.is_main_process:
+            if not resume:
+                self.folder.create()
+            self.folder.save_config(self.config)
+            self.folder.rewind(progress)
+        self.accelerator.init_trackers("tensorboard")
+        return progress
+
+    def update(self, number: int) -> dict[str, Any]:
+        """Sample a batch and learn from it. All that is random follows from the seed, `number` and the rank."""
+        ppo, started = self.config.ppo, time.perf_counter()
+        share = ppo.batch_size // self.accelerator.num_processes
+        first = number * ppo.batch_size + self.accelerator.process_index * share
+        sources = self._sources(range(first, first + share))
+        rng = random.Random(f"{self.config.seed}/{number}/{self.accelerator.process_index}")
+        episodes, _, scores = self._play(self._current_policy(), sources, rng.getrandbits(63))
+        experiences, state = assess(self.agent, self.reference, episodes, scores["reward"], ppo, self.accelerator)
+        for group, rate in zip(self.optimizer.param_groups, (ppo.learning_rate, ppo.value_learning_rate), strict=True):
+            group["lr"] = rate * (1 - number / self.updates)
+        losses = learn(self.prepared, self.optimizer, experiences, ppo, self.accelerator, rng)
+        rows = gather_object([{name: fmean(values) for name, values in scores.items()} | state | losses])
+        speed = ppo.batch_size / (time.perf_counter() - started)
+        return {name: fmean(row[name] for row in rows) for name in rows[0]} | {"episodes_per_second": speed}
+
+    def _sources(self, episodes: range) -> list[str]:
+        """Each pass over the prompts has an order of its own."""
+        places = [divmod(episode // self.config.ppo.samples_per_prompt, len(self.prompts)) for episode in episodes]
+        orders = {
+            lap: random.Random(f"{self.config.seed}/{lap}").sample(self.prompts, len(self.prompts))
+            for lap in {lap for lap, _ in places}
+        }
+        return [orders[lap][index] for lap, index in places]
+
+    def _current_policy(self) -> Policy:
+        return self.policy.using(self.model.frozen(self.device))
+
+    def _play(
+        self, policy: Policy, sources: Sequence[str], seed: int
+    ) -> tuple[list[Episode], list[str | None], dict[str, list[float]]]:
+        episodes = policy.roll_out(sources, torch.Generator(self.device).manual_seed(seed))
+        rewrites = [policy.rewrite_of(episode) for episode in episodes]
+        return episodes, rewrites, self.reward(sources, rewrites)
+
+    def validate(self) -> dict[str, Any]:
+        """One sample for each held-out prompt, with the same random numbers each time."""
+        policy, size, results = self._current_policy(), self.config.ppo.batch_size, []
+        starts = range(0, len(self.held_out), size)
+        for start in starts[self.accelerator.process_index :: self.accelerator.num_processes]:
+            _, rewrites, scores = self._play(policy, self.held_out[start : start + size], self.config.seed + start)
+            results += [(text, {name: scores[name][i] for name in scores}) for i, text in enumerate(rewrites)]
+        results = gather_object(results)
+        means = {f"validation_{name}": fmean(scores[name] for _, scores in results) for name in results[0][1]}
+        return means | {"samples": [text for text, _ in results[:LOGGED_SAMPLES]]}
+
+    def _finish_update(self, progress: Progress, row: dict[str, Any], validate: bool, checkpoint: bool = False) -> None:
+        improved = False
+        if validate:
+            row = row | self.validate()
+            # Before the first update there is no training batch, so the line shows the starting policy's validation.
+            row.setdefault("reward", row["validation_reward"])
+            improved = progress.best_reward is None or row["validation_reward"] > progress.best_reward
+            progress.best_reward = row["validation_reward"] if improved else progress.best_reward
+        if not self.accelerator.is_main_process:
+            return
+        episodes = progress.updates * self.config.ppo.batch_size
+        self.folder.log({"episodes": episodes} | row)
+        self.accelerator.log(row | ({"samples": "\n\n".join(map(str, row["samples"]))} if validate else {}), episodes)
+        if improved:
+            self.folder.save_best(self.model)
+        if validate or checkpoint:
+            self.folder.save_checkpoint(self.agent, self.optimizer, progress)
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that the update in hand ends and is saved."""
+    flag = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: flag.set()) for number in signals}
+    try:
+        yield flag
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

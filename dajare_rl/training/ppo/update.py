@@ -1,0 +1,141 @@
+"""One PPO update: from scored episodes to advantages, then the clipped steps."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from dajare_rl.errors import DajareError
+from dajare_rl.generation.sampler import Episode, replay
+from dajare_rl.models.language_model import autocast, by_length
+from dajare_rl.training.ppo import maths
+from dajare_rl.training.ppo.config import PPOConfig
+
+
+class ActorCritic(nn.Module):
+    """The policy, and a value head that reads its last layer."""
+
+    def __init__(self, model: PreTrainedModel, value_width: int, temperature: float) -> None:
+        super().__init__()
+        self.model, self.temperature = model, temperature
+        last = nn.Linear(value_width, 1)
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+        width = model.get_output_embeddings().weight.shape[1]
+        self.value_head = nn.Sequential(nn.Linear(width, value_width), nn.Tanh(), last).to(model.device)
+
+    def forward(self, episodes: Sequence[Episode]) -> tuple[Tensor, Tensor]:
+        """Log-probabilities over the stored candidates, [steps, k], and values, [steps]."""
+        with autocast(self.model.device):
+            log_probabilities, states = replay(self.model, episodes, self.temperature)
+        # Detached, so that the value loss of thirty copied tokens cannot drown the gradient of the few real choices.
+        return log_probabilities, self.value_head(states.detach().float())[:, 0]
+
+
+@dataclass(frozen=True)
+class Experience:
+    """An episode, and a number for each of its steps as things stood when it was sampled."""
+
+    episode: Episode
+    log_probabilities: Tensor
+    values: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+
+def _taken(log_probabilities: Tensor, episodes: Sequence[Episode]) -> Tensor:
+    return log_probabilities.gather(1, torch.cat([episode.choices for episode in episodes])[:, None])[:, 0]
+
+
+def _micro_batches(episodes: Sequence[Episode], config: PPOConfig) -> list[list[int]]:
+    return by_length([len(episode.ids) for episode in episodes], config.micro_batch_size)
+
+
+@torch.no_grad()
+def assess(
+    agent: ActorCritic,
+    reference: PreTrainedModel,
+    episodes: Sequence[Episode],
+    scores: Sequence[float],
+    config: PPOConfig,
+    accelerator: Accelerator,
+) -> tuple[list[Experience], dict[str, float]]:
+    """Charge each step for its KL, pay the score at the last one, and whiten the advantages over all processes."""
+    order, parts = [], []
+    for indices in _micro_batches(episodes, config):
+        batch = [episodes[index] for index in indices]
+        log_probabilities, values = agent(batch)
+        anchor, _ = replay(reference, batch, agent.temperature)
+        divergence = maths.kl_divergence(log_probabilities, anchor)
+        taken = _taken(log_probabilities, batch)
+        parts.append((taken, values, taken - _taken(anchor, batch), divergence, maths.entropy(log_probabilities)))
+        order += indices
+    taken, values, log_ratio, divergence, entropy = (torch.cat(column) for column in zip(*parts, strict=True))
+    lengths = [len(episodes[index].actions) for index in order]
+
+    # The sampled log-ratio is what gives each choice its own cost. Its mean is the exact KL that is logged.
+    rewards = -config.kl_weight * log_ratio
+    rewards[torch.tensor(lengths).cumsum(0) - 1] += rewards.new_tensor([scores[index] for index in order])
+    advantages = maths.gae(rewards, values, lengths, config.gamma, config.gae_lambda)
+    returns = advantages + values
+    moments = torch.stack([advantages.new_tensor(len(advantages)), advantages.sum(), advantages.square().sum()])
+    count, total, squares = accelerator.reduce(moments, "sum")
+    mean = total / count
+    advantages = (advantages - mean) * torch.rsqrt((squares / count - mean**2).clamp(min=0) + 1e-8)
+
+    columns = (column.split(lengths) for column in (taken, values, advantages, returns))
+    experiences = [Experience(episodes[index], *row) for index, *row in zip(order, *columns, strict=True)]
+    totals = {"kl": divergence.sum().item(), "entropy": entropy.sum().item(), "tokens": sum(lengths)}
+    return experiences, {name: total / len(episodes) for name, total in totals.items()}
+
+
+def learn(
+    agent: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    experiences: Sequence[Experience],
+    config: PPOConfig,
+    accelerator: Accelerator,
+    rng: random.Random,
+) -> dict[str, float]:
+    """The epochs of clipped steps. `agent` is the ActorCritic, as Accelerate prepared it."""
+    totals: Counter[str] = Counter()
+    for _ in range(config.epochs):
+        shuffled = rng.sample(experiences, len(experiences))
+        for minibatch in (shuffled[start :: config.minibatches] for start in range(config.minibatches)):
+            steps = sum(len(item.values) for item in minibatch)
+            micro_batches = _micro_batches([item.episode for item in minibatch], config)
+            for indices in micro_batches:
+                with nullcontext() if indices is micro_batches[-1] else accelerator.no_sync(agent):
+                    loss, sums = _loss(agent, [minibatch[index] for index in indices], config)
+                    accelerator.backward(loss / steps)
+                totals.update(sums)
+            # Each has its own norm, so that a large value error does not shrink the policy's step.
+            norms = [
+                nn.utils.clip_grad_norm_(group["params"], config.max_grad_norm) for group in optimizer.param_groups
+            ]
+            if not all(norm.isfinite() for norm in norms):
+                raise DajareError("the gradient is not finite; lower the learning rate. The last checkpoint is kept")
+            optimizer.step()
+            optimizer.zero_grad()
+    steps = totals.pop("steps")
+    return {name: total / steps for name, total in totals.items()}
+
+
+def _loss(agent: nn.Module, batch: Sequence[Experience], config: PPOConfig) -> tuple[Tensor, dict[str, float]]:
+    """The loss and its statistics, each summed over steps."""
+    episodes = [item.episode for item in batch]
+    log_probabilities, values = agent(episodes)
+    log_ratio = _taken(log_probabilities, episodes) - torch.cat([item.log_probabilities for item in batch])
+    policy = maths.policy_loss(log_ratio, torch.cat([item.advantages for item in batch]), config.clip).sum()
+    old_values, returns = torch.cat([item.values for item in batch]), torch.cat([item.returns for item in batch])
+    value = maths.value_loss(values, old_values, returns, config.clip).sum()
+    loss = policy + config.value_weight * value - config.entropy_weight * maths.entropy(log_probabilities).sum()
+    clipped = (log_ratio.exp() - 1).abs() > config.clip
+    sums = {"policy_loss": policy.item(), "value_loss": value.item(), "clip_fraction": clipped.sum().item()}
+    return loss, sums | {"steps": len(values)}

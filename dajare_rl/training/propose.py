@@ -1,0 +1,47 @@
+"""A sheet of a policy's own rewrites. Once labelled, it trains the judge."""
+
+import csv
+import random
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from dajare_rl.data.edits import normalize
+from dajare_rl.data.files import read_sentences
+from dajare_rl.data.labels import BITS
+from dajare_rl.errors import DajareError
+from dajare_rl.rewriter import Rewriter
+from dajare_rl.training.config import ProposeConfig
+
+BATCH_SIZE = 64
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def propose(config: ProposeConfig) -> Path:
+    if config.output.exists():
+        raise DajareError(f"{config.output} already exists; choose another --output")
+    rng = random.Random(config.seed)
+    # Brackets are the sheet's own notation, and a spreadsheet would run a cell that opens like a formula.
+    written = [text for text in read_sentences(config.prompts, config.column) if not set(text) & set("［］→")]
+    distinct = [text for text in dict.fromkeys(map(normalize, written)) if not text.startswith(FORMULA_STARTS)]
+    rewriter = Rewriter.load(config.model, config.pairs, config.judge)
+    if not rewriter.policy.decoding.plan:
+        raise DajareError(f"{config.model} writes without a plan, and the judge rates planned rewrites only")
+    usable = [text for text in distinct if rewriter.policy.accepts(text)]
+    sources = rng.sample(usable, min(len(usable), config.sentences))
+    generator = torch.Generator(rewriter.policy.model.device).manual_seed(config.seed)
+    rows = []
+    for start in tqdm(range(0, len(sources), BATCH_SIZE), desc="propose", unit="batch"):
+        for puns in rewriter.propose(sources[start : start + BATCH_SIZE], generator):
+            scores = dict(zip(puns, rewriter.judge.score(puns), strict=True))
+            ranked = sorted(puns, key=lambda pun: -scores[pun])
+            rest = ranked[config.best :]
+            chosen = ranked[: config.best] + rng.sample(rest, min(len(rest), config.others))
+            rows += [(pun.plan.anchor, pun.plan.echo, pun.edit.marked, "", "", "") for pun in chosen]
+    rng.shuffle(rows)
+    config.output.parent.mkdir(parents=True, exist_ok=True)
+    with config.output.open("x", encoding="utf-8-sig", newline="") as file:
+        dialect = "excel" if config.output.suffix.lower() == ".csv" else "excel-tab"
+        csv.writer(file, dialect).writerows([("anchor", "echo", "sentence", *BITS), *rows])
+    return config.output
