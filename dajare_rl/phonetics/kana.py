@@ -10,6 +10,7 @@ _ROWS = {
 }  # fmt: skip
 _PARTS = {kana: (onset, "aiueo"[i]) for onset, row in _ROWS.items() for i, kana in enumerate(row) if kana != " "}
 _SMALL_VOWELS = dict(zip("ァィゥェォャュョヮ", "aiueoauoa", strict=True))
+_LONG_VOWELS = {"a": "ア", "i": "イ", "u": "ウ", "e": "イ", "o": "ウ", "": "ー"}
 _UNVOICED = {"g": "k", "z": "s", "d": "t", "b": "h", "p": "h"}
 _HOMOPHONES = str.maketrans("ヂヅヲヰヱヵヶヴヷヸヹヺ", "ジズオイエカケブバビベボ")
 _FULL_SIZE = str.maketrans("ァィゥェォャュョヮ", "アイウエオヤユヨワ")
@@ -17,8 +18,9 @@ _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 _MORA = re.compile("[アウ-ヲヴイ](?<![ッャュョヮゥェォ])[ァィゥェォャュョヮ]?|[ァ-ヺー]")
 
-VOICED_SIMILARITY = 0.8
-NEAR_SIMILARITY = 0.4
+_VOICED_SIMILARITY = 0.8
+_GLIDE_SIMILARITY = 0.6
+_NEAR_SIMILARITY = 0.4
 
 
 def to_katakana(text: str) -> str:
@@ -47,6 +49,7 @@ def parts(mora: str) -> tuple[str, str]:
     return onset or ("w" if vowel == "u" else "y"), glide
 
 
+@cache
 def prolongs(previous: str, mora: str) -> bool:
     """Whether a mora can be heard as the long vowel of the one before it, as in ケイ and コウ."""
     onset, vowel = parts(mora)
@@ -76,7 +79,7 @@ def beats(reading: str) -> tuple[str, ...]:
 
 @cache
 def beat_key(beat: str) -> str:
-    """One character for a beat, without its voicing or length. Glides such as キャ take a hiragana or a letter."""
+    """One character for a beat, without its voicing or length. Glides such as キャ take a hiragana."""
     onset, vowel = parts(beat)
     if not vowel:
         return "ン"
@@ -89,9 +92,21 @@ def beat_key(beat: str) -> str:
     return kana if kana != " " else _ROWS[""][column]
 
 
+@lru_cache(maxsize=1 << 16)
 def sound_key(reading: str) -> str:
     """A loose key for looking up sound-alikes: ステーキ and ステキ share one, and so do ガラス and カラス."""
     return "".join(map(beat_key, beats(reading)))
+
+
+def spell(reading: str) -> str:
+    """A pronunciation as people write it: トーキョー gives トウキョウ."""
+    return "".join(b[:-1] + _LONG_VOWELS[parts(b)[1]] if b[-1] == "ー" else b for b in beats(reading))
+
+
+@lru_cache(maxsize=1 << 16)
+def rhyme(reading: str) -> str:
+    """The vowels and lengths of a reading, which シキュー and チキュー share."""
+    return "".join((parts(beat)[1] or "ン") + beat[-1] * (beat[-1] in "ーッ") for beat in beats(reading))
 
 
 @cache
@@ -100,10 +115,10 @@ def similarity(first: str, second: str) -> float:
     (onset, vowel), (other_onset, other_vowel) = parts(first), parts(second)
     if beat_key(first) == beat_key(second):
         same_length = first[-1] == second[-1] or not {first[-1], second[-1]} & {"ー", "ッ"}
-        return (1.0 if onset == other_onset else VOICED_SIMILARITY) - (0.0 if same_length else 0.1)
+        return (1.0 if onset == other_onset else _VOICED_SIMILARITY) - (0.0 if same_length else 0.1)
     if not vowel or not other_vowel:
         return 0.0
     same_row = _UNVOICED.get(onset[:1], onset[:1]) == _UNVOICED.get(other_onset[:1], other_onset[:1])
-    if same_row and vowel == other_vowel:  # シ and シュ differ more than ジャ and ザ
-        return 0.6
-    return NEAR_SIMILARITY if same_row or vowel == other_vowel else 0.0
+    if same_row and vowel == other_vowel:  # カ and キャ
+        return _GLIDE_SIMILARITY
+    return _NEAR_SIMILARITY if same_row or vowel == other_vowel else 0.0

@@ -3,46 +3,64 @@
 import re
 from functools import lru_cache
 
-from dajare_rl.phonetics.kana import beats
-from dajare_rl.phonetics.spelling import KANJI
+from dajare_rl.phonetics.kana import beat_key, beats, sound_key
+from dajare_rl.phonetics.mecab import entries
+from dajare_rl.phonetics.spelling import KANJI, has_kanji
+from dajare_rl.phonetics.tokens import Token
 
-_KANJI = re.compile(f"[{KANJI}]")
 _PIECES = re.compile(f"[{KANJI}]|[^{KANJI}]+")
-_CODAS = ("ン", "イ", "ク", "キ", "ツ", "チ")
+_CODAS = "ンイクキツチ"
+"""What the second beat of a Sino-Japanese syllable can be."""
 
 
 @lru_cache(maxsize=1 << 16)
 def beat_places(surface: str, sounds: tuple[str, ...]) -> tuple[int, ...]:
     """For each beat, the index of the character that it is read from: 電車 gives 0, 0, 1.
 
-    Kana take their own beats. Kanji share the rest evenly, with a preference for the shape of a Sino-Japanese
-    syllable, whose second beat is one of a few codas. That is an estimate, but it needs no kanji dictionary.
+    Kana take their own beats. A kanji takes one of its dictionary readings if that fits, and else an even share.
     """
-    pieces = [(m.start(), m[0], bool(_KANJI.match(m[0]))) for m in _PIECES.finditer(surface)]
+    pieces = [(m.start(), m[0], has_kanji(m[0])) for m in _PIECES.finditer(surface)]
     kanji_left = sum(is_kanji for _, _, is_kanji in pieces)
     if not kanji_left:
         return _spread(0, surface, len(sounds))
+    key = "".join(map(beat_key, sounds))
     spare = len(sounds) - sum(len(beats(piece)) for _, piece, is_kanji in pieces if not is_kanji)
     places: list[int] = []
     for start, piece, is_kanji in pieces:
         if not is_kanji:
             places += _spread(start, piece, len(beats(piece)))
             continue
-        share, extra = divmod(max(spare, kanji_left), kanji_left)
-        following = len(places) + share
-        if extra and (share > 1 or (following < len(sounds) and sounds[following] in _CODAS)):
-            share += 1
+        share = max(spare // kanji_left, 1)
+        if 1 < kanji_left < spare:
+            room = key[len(places) : len(places) + spare - kanji_left + 1]
+            fitting = [len(own) for own in _keys(piece) if room.startswith(own)]
+            share = max(fitting) if fitting else share + (spare % kanji_left > 0 and room[1] in _CODAS)
         places += [start] * share
         spare, kanji_left = spare - share, kanji_left - 1
     return tuple((places + [len(surface) - 1] * len(sounds))[: len(sounds)])
 
 
 @lru_cache(maxsize=1 << 16)
-def beat_kanji(surface: str, lemma: str, sounds: tuple[str, ...]) -> tuple[str, ...]:
-    """For each beat, the kanji that it is read from, or "". A word in kana borrows its lemma's spelling."""
-    spelled = surface if _KANJI.search(surface) else lemma
+def beat_roots(token: Token) -> tuple[str, ...]:
+    """For each beat, the kanji that it is read from, or "". Kana borrow the spelling of the lemma."""
+    written = _kanji_by_beat(token.surface, token.beats)
+    # An inflected form has other beats than its lemma, and its own kanji say enough.
+    if token.pos != "名詞" and any(written):
+        return tuple(written)
+    listed = _kanji_by_beat(token.lemma, token.beats)
+    return tuple(own or borrowed for own, borrowed in zip(written, listed, strict=True))
+
+
+def _kanji_by_beat(spelled: str, sounds: tuple[str, ...]) -> list[str]:
+    if not has_kanji(spelled):
+        return [""] * len(sounds)
     characters = [spelled[max(place - (spelled[place] == "々"), 0)] for place in beat_places(spelled, sounds)]
-    return tuple(character if _KANJI.match(character) else "" for character in characters)
+    return [character if has_kanji(character) else "" for character in characters]
+
+
+@lru_cache(maxsize=1 << 14)
+def _keys(kanji: str) -> frozenset[str]:
+    return frozenset(sound_key(entry.reading) for entry in entries(kanji)) - {""}
 
 
 def _spread(start: int, piece: str, count: int) -> tuple[int, ...]:

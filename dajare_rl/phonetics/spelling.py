@@ -8,10 +8,15 @@ from typing import NamedTuple
 KANJI = "々〆㐀-䶿一-鿿豈-﫿\U00020000-\U0003134f"
 
 _JAPANESE = re.compile(f"[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ{KANJI}]")
-_PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』！？!?0-9]*")
+_KANJI = re.compile(f"[{KANJI}]")
+_PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』!?0-9A-VX-Za-vx-z .:%-]*")
 _MARKS = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
 _SILENT = frozenset({"So", "Sk", "Cf", "Cs", "Co", "Cn", "Mn", "Me"})
-_LAUGH = re.compile(r"(?<![A-Za-z])(?:w+|W{2,})(?![A-Za-z.])|\((?:笑|爆|泣|汗)\)")
+_DRAWL = re.compile(f"(?<=[{KANJI}])ー+")
+# Laughter, and what would cut a word in two: the drawl of 語ーる and the comma of 1,000.
+_UNSPOKEN = re.compile(
+    rf"(?<![A-Za-z])(?:w+|W{{2,}})(?![A-Za-z.])|\((?:笑|爆|泣|汗)\)|{_DRAWL.pattern}|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9]))"
+)
 _GLOSS = re.compile(f"(?<=[{KANJI}A-Za-z0-9])[(《]([ぁ-ゖァ-ヺー]+)[)》]")
 
 
@@ -29,13 +34,18 @@ def is_japanese(text: str) -> bool:
     return _JAPANESE.search(text) is not None
 
 
+def has_kanji(text: str) -> bool:
+    return _KANJI.search(text) is not None
+
+
 def normalize(original: str) -> Spelling:
     """Apply NFKC, join detached dakuten, and take out emoji, laughter and bracketed readings."""
-    if _PLAIN.fullmatch(original):
-        return Spelling(original, range(len(original)), range(1, len(original) + 1), {})
+    plain = original.replace("！", "!").replace("？", "?")
+    if _PLAIN.fullmatch(plain) and not ("ー" in plain and _DRAWL.search(plain)):
+        return Spelling(plain, range(len(plain)), range(1, len(plain) + 1), {})
     characters = _characters(original)
     text = "".join(character for character, _, _ in characters)
-    unspoken = {i for match in _LAUGH.finditer(text) for i in range(*match.span())}
+    unspoken = {i for match in _UNSPOKEN.finditer(text) for i in range(*match.span())}
     glossed = {}
     for match in _GLOSS.finditer(text):
         unspoken.update(range(*match.span()))

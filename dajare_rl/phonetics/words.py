@@ -1,10 +1,10 @@
 """Words with their readings and their places in the original text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dajare_rl.phonetics.dictionary import CONTENT_POS, Token, tokenize
 from dajare_rl.phonetics.kana import to_katakana
 from dajare_rl.phonetics.spelling import Spelling, normalize
+from dajare_rl.phonetics.tokens import Reading, Token, is_content, tokenize
 
 Span = tuple[int, int]
 
@@ -24,7 +24,7 @@ class Word:
     @property
     def is_content(self) -> bool:
         """Whether this is a noun, verb, adjective or adverb, and not an auxiliary stem such as よう."""
-        return self.pos in CONTENT_POS and self.pos2 != "助動詞語幹"
+        return is_content(self.pos, self.pos2)
 
 
 def analyze(text: str) -> list[Word]:
@@ -49,7 +49,7 @@ def read(text: str) -> tuple[Spelling, list[Token]]:
     if spelling.glosses:
         for i, offset in enumerate(token_offsets(spelling, tokens)):
             if gloss := spelling.glosses.get(offset + len(tokens[i].surface)):
-                tokens[i] = tokens[i]._replace(others=(*tokens[i].others, to_katakana(gloss)))
+                tokens[i] = replace(tokens[i], others=(*tokens[i].others, Reading.of(to_katakana(gloss))))
     return spelling, tokens
 
 

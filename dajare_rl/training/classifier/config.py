@@ -1,0 +1,53 @@
+"""Settings for training a detector."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, get_args
+
+from dajare_rl.adversarial.vat import VATConfig
+from dajare_rl.classifier.checkpoint import Architecture
+from dajare_rl.errors import DajareError, require
+
+Ratio = Literal["natural", "balanced"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierConfig:
+    """The defaults rebuild the bundled detector."""
+
+    output: Path = Path("runs/detector")
+    """The folder to write. It must be new or empty."""
+    architecture: Architecture = "window-cpdn"
+    """The default, which judges what the aligner finds, or one of the paper's networks over the whole reading."""
+    ratio: Ratio = "natural"
+    """Train on the classes as they come, or cut the larger one down to the size of the smaller."""
+    data: Path | None = None
+    """Your own table, with the columns text and label (1 for a pun, 0 for none), in place of the bundled data."""
+    add_bundled: bool = False
+    """Train on the bundled data as well as on `data`."""
+    unlabelled: Path | None = None
+    """Sentences with no labels, which only the adversarial loss uses."""
+    max_examples: int | None = None
+    """Train on a random sample of this many texts."""
+    epochs: int = 6
+    """Passes over the training texts."""
+    batch_size: int = 128
+    """Texts in one step."""
+    learning_rate: float = 3e-3
+    """AdamW's peak rate, which warms up and then falls to zero."""
+    weight_decay: float = 0.1
+    """AdamW's weight decay."""
+    vat: VATConfig = field(default_factory=VATConfig)
+    """Virtual adversarial training."""
+    seed: int = 0
+    """Fixes the synthetic data, the initial weights and the order of the batches."""
+
+    def __post_init__(self) -> None:
+        for name, choices in (("architecture", get_args(Architecture)), ("ratio", get_args(Ratio))):
+            require(self, f"one of {', '.join(choices)}", choices.__contains__, name)
+        require(self, "positive", lambda value: 0 < value < float("inf"), "epochs", "batch_size", "learning_rate")
+        require(self, "at least 2", lambda value: value is None or value >= 2, "max_examples")
+        require(self, "from 0 to 1", lambda value: 0 <= value <= 1, "weight_decay")
+        require(self, "from 0 to 2**32 - 1", lambda value: 0 <= value < 2**32, "seed")
+        if self.unlabelled and self.vat.form == "none":
+            raise DajareError("unlabelled text is used only by VAT, and vat.form is none")

@@ -1,0 +1,83 @@
+"""The networks as the trainer needs them: torch modules with `embed` and `forward`, fed by batches of rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dajare_rl.classifier import window_cpdn
+from dajare_rl.classifier.checkpoint import Architecture
+from dajare_rl.classifier.cpdn import CPDN
+from dajare_rl.classifier.detector import view
+from dajare_rl.classifier.windows import Arrays
+
+_ENCODING_BATCH = 1000
+
+
+class WindowCPDN(nn.Module):
+    """Holds the default network's weights for autograd."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.values = nn.ParameterList(_initial(name, shape) for name, shape in window_cpdn.SHAPES.items())
+
+    def weights(self) -> dict[str, Tensor]:
+        return dict(zip(window_cpdn.SHAPES, self.values, strict=True))
+
+    def embed(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        embeddings: Tensor = window_cpdn.embed(torch, self.weights(), batch)
+        measurements = embeddings.shape[1] - batch["beats"].shape[1]
+        return embeddings, nn.functional.pad(batch["beats"] > 0, (0, measurements), value=True)
+
+    def forward(self, embeddings: Tensor, batch: Mapping[str, Tensor]) -> Tensor:
+        logits: Tensor = window_cpdn.decide(torch, self.weights(), embeddings, batch)
+        return logits
+
+
+Network = WindowCPDN | CPDN
+
+
+def build_network(architecture: Architecture) -> Network:
+    return WindowCPDN() if architecture == "window-cpdn" else CPDN(simple=architecture == "simple-cpdn")
+
+
+def export(network: Network) -> Arrays:
+    weights = network.weights() if isinstance(network, WindowCPDN) else network.state_dict()
+    return {name: value.detach().numpy() for name, value in weights.items()}
+
+
+class Rows:
+    """The network's rows for some texts. A text with none always scores 0, so it has nothing to teach."""
+
+    def __init__(self, texts: Sequence[str], architecture: Architecture) -> None:
+        parts, owners = [], []
+        for start in range(0, max(len(texts), 1), _ENCODING_BATCH):
+            views = view(texts[start : start + _ENCODING_BATCH], architecture)
+            parts.append(views.arrays)
+            owners += [start + owner for owner in views.owners]
+        self.arrays = {name: torch.from_numpy(np.concatenate([part[name] for part in parts])) for name in parts[0]}
+        self.texts, self.counts = torch.tensor(owners, dtype=torch.long).unique(return_counts=True)
+        """The indices of the texts that have rows, and how many each has."""
+        self.starts = self.counts.cumsum(0) - self.counts
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def batch(self, chosen: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+        """The rows of some of the texts, and for each row its place in `chosen`."""
+        counts = self.counts[chosen]
+        owners = torch.repeat_interleave(counts)
+        rows = self.starts[chosen][owners] + torch.arange(len(owners)) - (counts.cumsum(0) - counts)[owners]
+        return {name: array[rows] for name, array in self.arrays.items()}, owners
+
+
+def best_logits(logits: Tensor, owners: Tensor) -> Tensor:
+    """Each text's highest logit. Labels belong to texts, and one row is enough to make a pun."""
+    return logits.new_zeros(int(owners[-1]) + 1).scatter_reduce(0, owners, logits, "amax", include_self=False)
+
+
+def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
+    if name.endswith(".bias"):
+        return torch.zeros(shape)
+    return torch.randn(shape) * (shape[0] ** -0.5 if name.endswith(".weight") else 0.3)
