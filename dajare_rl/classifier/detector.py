@@ -24,7 +24,7 @@ _BATCH = 256
 Network = Callable[[Arrays], NDArray[np.float32]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Detection:
     text: str
     is_pun: bool
