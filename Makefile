@@ -12,7 +12,7 @@ install: .venv/installed
 
 # Pass settings as in: make train ARGS="--seed 1 --output runs/first"
 train: install
-	$(BIN)/accelerate launch --config_file configs/accelerate.yaml scripts/ppo_train.py $(ARGS)
+	$(BIN)/accelerate launch --quiet --config_file configs/accelerate.yaml scripts/ppo_train.py $(ARGS)
 
 test: install
 	$(BIN)/ruff check .

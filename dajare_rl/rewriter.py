@@ -147,7 +147,7 @@ class Rewriter:
         likelihood = dict(zip(plans, self.policy.plan_log_probabilities(source), strict=True))
         return sorted(plans, key=lambda plan: -likelihood[plan])[:TRIES]
 
-    def _write(self, jobs: Sequence[tuple[str, Plan | None]], generator: torch.Generator) -> list[str | None]:
+    def _write(self, jobs: Sequence[tuple[str, Plan]], generator: torch.Generator) -> list[str | None]:
         texts: dict[int, str | None] = {}
         for batch in by_length([len(source) for source, _ in jobs], BATCH_SIZE):
             texts.update(zip(batch, self.policy.write([jobs[i] for i in batch], TEMPERATURE, generator), strict=True))
@@ -165,12 +165,12 @@ class Rewriter:
 
     def _free(self, sentences: Sequence[Sentence], generator: torch.Generator) -> Iterator[list[Candidate | None]]:
         """A policy with no plans has no phrase to verify. The detector finds its echo, and gives the score."""
-        texts = self._write([(sentence.normal, None) for sentence in sentences for _ in range(TRIES)], generator)
-        for index, sentence in enumerate(sentences):
-            source, own = sentence.normal, texts[index * TRIES : (index + 1) * TRIES]
+        for sentence in sentences:
+            source = sentence.normal
+            own = map(self.policy.rewrite_of, self.policy.roll_out([source] * TRIES, generator))
             rewrites = [normalize(text) for text in dict.fromkeys(own) if text and text not in source]
             yield [
-                sentence.candidate(Edit.between(source, found.text), *found.spans[:2], found.score * kept)
+                sentence.candidate(Edit.between(source, found.text), found.spans[0], found.spans[1], found.score * kept)
                 for found in self._detector.detect(rewrites)
                 if found.is_pun and len(found.spans) >= 2 and (kept := content_kept(source, found.text)) >= 0.5
             ]

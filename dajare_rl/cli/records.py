@@ -50,7 +50,7 @@ def report(record: Record, error: str, arguments: argparse.Namespace) -> None:
     print(f"dajare: {where}{error}", file=sys.stderr)
 
 
-def highlight(text: str, spans: Iterable[Sequence[int]]) -> str:
+def highlight(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """The text with 【】 around each span."""
     for start, end in sorted(spans, reverse=True):
         text = f"{text[:start]}【{text[start:end]}】{text[end:]}"

@@ -1,19 +1,22 @@
-"""The one reader of users' files: text, CSV, TSV and JSON Lines, from a path or standard input."""
+"""The one reader of users' files: text, CSV, TSV and JSON Lines, from a path, an .xz or standard input."""
 
+import codecs
 import csv
 import io
 import json
+import lzma
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from dajare_rl.errors import DajareError
 
 MAX_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp"]
+ENCODINGS = ["utf-8", "euc_jp", "cp932"]
 TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文", "原文", "例文", "テキスト")
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_SUFFIXES = (".jsonl", ".ndjson")
@@ -32,24 +35,28 @@ class Record:
 def read_text(path: Path) -> str:
     """A file's content, with `-` for standard input."""
     try:
-        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
+        opener = lzma.open if path.suffix == ".xz" else open
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise DajareError(f"cannot read {path}: {error.strerror}") from error
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        raise DajareError(f"cannot read {path}: {error.strerror if isinstance(error, OSError) else error}") from error
     if len(data) > MAX_BYTES:
         raise DajareError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
-    # The threshold is lifted because emoji and half-width kana count as "mess", and are ordinary here.
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10.0).best()
-    if match is None or "\0" in str(match):
-        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP; save it as UTF-8")
-    if not str(match).strip():
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise DajareError(f"{path} is empty")
-    return str(match)
+    # It goes by the BOM, and else by the first encoding that fits. A statistical guess would misread some UTF-8.
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup or ""
+    if "\0" in text or not (decoded.original_encoding or "").startswith(("utf", *ENCODINGS)):
+        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP; save it as UTF-8")
+    if not text.strip():
+        raise DajareError(f"{path} is empty")
+    return text
 
 
 def read_records(path: Path, column: str | None = None) -> list[Record]:
     """The non-empty records of a file. `column` is a name, or in a table with no header a number from 1."""
-    suffix = path.suffix.lower()
+    suffix = _suffix(path)
     if suffix in JSON_SUFFIXES:
         records = [_json_record(number, line, column) for number, line in _lines(path)]
     elif suffix in TABLE_SUFFIXES or column:
@@ -74,7 +81,7 @@ def read_sentences(path: Path, column: str | None = None) -> list[str]:
 
 def read_table(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     """The rows under the header that names all of `columns`, with every column and the row's `line` number."""
-    if path.suffix.lower() in JSON_SUFFIXES:
+    if _suffix(path) in JSON_SUFFIXES:
         table = [_json_row(path, number, line, columns) for number, line in _lines(path)]
     else:
         rows = _rows(path)
@@ -96,9 +103,13 @@ def tables_in(paths: Sequence[Path]) -> list[Path]:
     """The given files, with each folder replaced by the tables in it."""
     files = []
     for path in paths:
-        inside = sorted(file for file in path.glob("*") if file.suffix.lower() in TABLE_SUFFIXES + JSON_SUFFIXES)
+        inside = sorted(file for file in path.glob("*") if _suffix(file) in TABLE_SUFFIXES + JSON_SUFFIXES)
         files += inside or [path]
     return files
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".xz")).suffix
 
 
 def _lines(path: Path) -> list[tuple[int, str]]:
@@ -108,7 +119,7 @@ def _lines(path: Path) -> list[tuple[int, str]]:
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     text = read_text(path)
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else max(",\t;", key=text[:10_000].count)
+    delimiter = "\t" if _suffix(path) == ".tsv" else max(",\t;", key=text[:10_000].count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -127,7 +138,7 @@ def _table_records(path: Path, column: str | None) -> list[Record]:
     rows = _rows(path)
     for at, names in _headers(rows):
         for name in [column.lower()] if column else TEXT_COLUMNS:
-            if name in names:
+            if name in names and not name.isdecimal():
                 return [_cell(row, names.index(name), len(names)) for row in rows[at + 1 :]]
     width = max((len(cells) for _, cells in rows), default=0)
     if column and column.isdecimal() and 1 <= int(column) <= width:

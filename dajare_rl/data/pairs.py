@@ -13,6 +13,7 @@ from dajare_rl.errors import DajareError
 FITS = ("1", "2", "3")
 DEFAULT_FIT = "2"
 HELD_OUT_ONE_IN = 40
+ADNOMINAL_ENDINGS = tuple("のないたるうすつぬむぶぐ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,8 @@ class Pair:
         """The phrase as a plan names it, with its place: before the anchor (かさばる傘) or last (よそう。)."""
         if not self.edit.after.strip(PUNCTUATION):
             return self.phrase + "。"
-        return self.phrase + self.anchor if self.edit.after.startswith(self.anchor) else self.phrase
+        modifies = self.edit.new.endswith(ADNOMINAL_ENDINGS) and self.edit.after.startswith(self.anchor)
+        return self.phrase + self.anchor if modifies else self.phrase
 
 
 def load_pairs(paths: Sequence[Path] = (PAIRS,)) -> list[Pair]:

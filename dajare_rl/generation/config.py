@@ -16,7 +16,7 @@ class DecodingConfig:
     """How many tokens each step chooses from."""
     temperature: float = 1.0
     """Divides the logits in training rollouts."""
-    max_new_tokens: int = 128
+    max_new_tokens: int = 160
     """The most tokens in a plan and its rewrite."""
     bonus: float = 0.0
     """Weight of the detector's score of the text so far plus each candidate token. The paper uses 2."""

@@ -67,9 +67,11 @@ class Lexicon:
     def _plans(self, source: str) -> tuple[Plan, ...]:
         """The plans for a normalised sentence, one a phrase."""
         found: dict[str, Plan] = {}
-        for spelling, words in _runs(source):
+        runs = list(_runs(source))
+        spellings = {"", *(spelling for spelling, _ in runs)}
+        for spelling, words in runs:
             for pair in self._by_anchor.get(spelling, ()):
-                if pair.edit.old in source and _anchor_sound(pair) in (_sound(words), None):
+                if pair.edit.old in spellings and _anchor_sound(pair) in (_sound(words), None):
                     found.setdefault(pair.phrase, Plan.of(pair))
         if len(found) < ENOUGH_PLANS:
             for plan in self._borrowed(source):

@@ -1,6 +1,6 @@
 """Joins a language model to the lexicon and the logit processors: sentences in, episodes out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -8,6 +8,7 @@ from transformers import LogitsProcessor, LogitsProcessorList, PreTrainedModel
 
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon, Plan
+from dajare_rl.generation.placement import placements
 from dajare_rl.generation.processors import (
     EchoTrie,
     PunBonus,
@@ -15,9 +16,9 @@ from dajare_rl.generation.processors import (
     RepeatPenalty,
     Scorer,
     TopKTruncation,
-    Trie,
 )
 from dajare_rl.generation.sampler import FLOOR, Episode, replay, sample
+from dajare_rl.generation.trie import Trie
 from dajare_rl.models.prompt import Ids, PromptFormat
 
 SPARE_TOKENS = 24
@@ -41,21 +42,22 @@ class Policy:
 
     def fits(self, source: str) -> bool:
         """Whether the model's context holds this sentence, a plan and a rewrite."""
-        length = len(self.prompt(source))
-        room = min(self.decoding.max_new_tokens, self.model.config.max_position_embeddings - length)
-        return bool(length + SPARE_TOKENS <= room)
+        return bool(2 * (len(self.prompt(source)) + SPARE_TOKENS) <= self.model.config.max_position_embeddings)
 
     def accepts(self, source: str) -> bool:
         """Whether an episode can start from this normalised sentence."""
         return self.fits(source) and (not self.decoding.plan or bool(self.lexicon.plans(source)))
 
-    def processors(self, sources: Sequence[str] = ()) -> LogitsProcessorList:
-        """The steering for the left-padded prompts of `sources`. Give none if the prompts hold their plans."""
+    def processors(self, sources: Sequence[str]) -> LogitsProcessorList:
+        """The steering for the left-padded prompts of `sources`."""
+        planned = set(sources) if self.decoding.plan else ()
+        return self._steering({self.prompt(source): self._trie(source) for source in planned})
+
+    def _steering(self, tries: Mapping[Ids, Trie]) -> LogitsProcessorList:
         config, format = self.decoding, self.format
         steps: list[LogitsProcessor] = []
         forbidden = format.control_ids
-        if config.plan and sources:
-            tries = {self.prompt(source): self._trie(source) for source in set(sources)}
+        if tries:
             steps.append(EchoTrie(tries, max(map(len, tries)), format.pad, forbidden))
             forbidden = []
         if config.repeat == "ban":
@@ -75,12 +77,20 @@ class Policy:
         return self._sample(prompts, self.processors(sources), self.decoding.temperature, generator)
 
     def write(
-        self, jobs: Sequence[tuple[str, Plan | None]], temperature: float, generator: torch.Generator
+        self, jobs: Sequence[tuple[str, Plan]], temperature: float, generator: torch.Generator
     ) -> list[str | None]:
-        """A rewrite for each sentence, by the plan given with it."""
-        prompts = [self.prompt(source) + (self.format.plan(plan.cue) if plan else ()) for source, plan in jobs]
+        """A rewrite for each sentence, by the plan given with it.
+
+        The policy decides where the phrase goes and how it is joined on, and is held to the source for the rest,
+        since a small model cannot copy an emoji or a rare kanji. A row ends as soon as one rewrite is left.
+        """
+        prompts = [self.prompt(source) + self.format.plan(plan.cue) for source, plan in jobs]
+        options = {prompt: placements(self.format, *job) for prompt, job in zip(prompts, jobs, strict=True)}
+        tries = {prompt: Trie(texts or [()], when_decided=self.format.eos) for prompt, texts in options.items()}
+        episodes = self._sample(prompts, self._steering(tries), temperature, generator)
+        left = (tries[episode.prompt].starting(episode.actions[:-1]) for episode in episodes)
         return [
-            self.rewrite_of(episode) for episode in self._sample(prompts, self.processors(), temperature, generator)
+            options[prompt].get(ids[0]) if len(ids) == 1 else None for prompt, ids in zip(prompts, left, strict=True)
         ]
 
     def rewrite_of(self, episode: Episode) -> str | None:

@@ -4,42 +4,27 @@ Each only adds to logits or removes tokens, so PPO can store its effect as a bia
 state by row, so rows may be repeated, reordered or dropped. `prompt_length` is the width of the left-padded prompts.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from transformers import LogitsProcessor
 
+from dajare_rl.generation.trie import Trie
 from dajare_rl.models.prompt import Ids, PromptFormat, find
 
 Scorer = Callable[[Sequence[str]], Sequence[float]]
 REMOVED = float("-inf")
 
 
-class Trie:
-    """Token sequences, none a prefix of another, by their prefixes."""
-
-    def __init__(self, sequences: Iterable[Ids]) -> None:
-        self._next: dict[Ids, list[int]] = {}
-        for sequence in sequences:
-            for length, token in enumerate(sequence):
-                following = self._next.setdefault(sequence[:length], [])
-                if token not in following:
-                    following.append(token)
-
-    def after(self, prefix: Ids) -> list[int]:
-        """The tokens that can follow `prefix`. There are none once a sequence is complete."""
-        return self._next.get(prefix, [])
-
-
 class EchoTrie(LogitsProcessor):
-    """Holds the plan to the phrases that echo a word of the prompt, and forbids control tokens after it."""
+    """Holds what follows each prompt to its trie, such as the phrases that echo it. Then it removes `forbidden`."""
 
     def __init__(self, tries: Mapping[Ids, Trie], prompt_length: int, pad: int, forbidden: Sequence[int] = ()) -> None:
         self.tries = {(pad,) * (prompt_length - len(prompt)) + prompt: trie for prompt, trie in tries.items()}
         self.prompt_length = prompt_length
         self.forbidden = list(forbidden)
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         rows, tokens = [], []
         for row, ids in enumerate(map(tuple, input_ids.tolist())):
             allowed = self.tries[ids[: self.prompt_length]].after(ids[self.prompt_length :])
@@ -70,7 +55,7 @@ class RepeatBanned(LogitsProcessor):
     def __init__(self, format: PromptFormat) -> None:
         self.format = format
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         return scores.masked_fill(_already_written(input_ids, scores, self.format), REMOVED)
 
 
@@ -80,7 +65,7 @@ class RepeatPenalty(LogitsProcessor):
     def __init__(self, format: PromptFormat, penalty: float = 0.5) -> None:
         self.format, self.penalty = format, penalty
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         return scores - self.penalty * _already_written(input_ids, scores, self.format)
 
 
@@ -90,7 +75,7 @@ class TopKTruncation(LogitsProcessor):
     def __init__(self, k: int = 40, forbidden: Sequence[int] = ()) -> None:
         self.k, self.forbidden = k, list(forbidden)
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         scores = scores.clone()
         scores[:, self.forbidden] = REMOVED
         best = scores.topk(min(self.k, scores.shape[1]), sorted=False)
@@ -107,7 +92,7 @@ class PunBonus(LogitsProcessor):
         self.format, self.scorer, self.weight, self.skip_repeats = format, scorer, weight, skip_repeats
         self._pieces: dict[int, str] = {}
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         open_tokens = scores > REMOVED
         if self.skip_repeats:
             open_tokens &= ~_already_written(input_ids, scores, self.format)

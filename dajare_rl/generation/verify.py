@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dajare_rl.data.edits import Edit
-from dajare_rl.generation.lexicon import Plan, words_of
+from dajare_rl.generation.lexicon import Plan
+from dajare_rl.generation.placement import boundaries
 from dajare_rl.phonetics import echo_strength
 
 Span = tuple[int, int]
@@ -52,7 +53,7 @@ def _edits(source: str, rewrite: str, plan: Plan) -> Iterator[Edit]:
     glue = added - len(plan.phrase)
     if not 0 <= glue <= MAX_GLUE or plan.phrase not in rewrite:
         return
-    for start in [*(word.start for word in words_of(source)), len(source)]:
+    for start in boundaries(source):
         edit = Edit(rewrite[:start], plan.replaces, rewrite[start : start + added], rewrite[start + added :])
         lead, phrase, trail = edit.new.partition(plan.phrase)
         if phrase and edit.source == source and GLUE_BEFORE.fullmatch(lead) and GLUE_AFTER.fullmatch(trail):

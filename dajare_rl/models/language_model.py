@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
@@ -41,6 +41,17 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
 
 
+def unwrapped(network: PreTrainedModel | PeftModel) -> PreTrainedModel:
+    """The transformers model, with any adapter still at work inside it."""
+    return cast(PreTrainedModel, network.get_base_model()) if isinstance(network, PeftModel) else network
+
+
+def _choose_attention(model: PreTrainedModel, device: torch.device) -> None:
+    """On sentence-length rows in bfloat16, the CPU's fused attention is several times slower than plain matmuls."""
+    if device.type == "cpu":
+        model.set_attn_implementation("eager")
+
+
 @dataclass
 class LanguageModel:
     network: PreTrainedModel | PeftModel
@@ -73,9 +84,7 @@ class LanguageModel:
 
     @property
     def causal_lm(self) -> PreTrainedModel:
-        """The transformers model, with any adapter still at work inside it."""
-        inner: PreTrainedModel = self.network.get_base_model() if isinstance(self.network, PeftModel) else self.network
-        return inner
+        return unwrapped(self.network)
 
     def make_trainable(self, rank: int, device: torch.device) -> None:
         """Rank 0 trains every weight. Otherwise an adapter that is there goes on, and a bare model gets one."""
@@ -88,7 +97,7 @@ class LanguageModel:
             with warnings.catch_warnings():
                 # peft corrects this setting for GPT-2's Conv1D layers by itself.
                 warnings.filterwarnings("ignore", message="fan_in_fan_out")
-                self.network = get_peft_model(self.network, config).eval()  # type: ignore[assignment]
+                self.network = get_peft_model(self.network, config).eval()
         self.network.to(device)
         # Autocast would otherwise convert each frozen matrix at every step, and peft each input to float32 and back.
         for parameter in self.network.parameters():
@@ -97,15 +106,14 @@ class LanguageModel:
         for layer in self.network.modules():
             if isinstance(layer, LoraLayer):
                 layer.cast_input_dtype_enabled = False
-        if device.type == "cpu":
-            # On sentence-length rows the CPU's fused attention has a far slower backward pass.
-            self.causal_lm.set_attn_implementation("eager")
+        _choose_attention(self.causal_lm, device)
 
     def frozen(self, device: torch.device) -> PreTrainedModel:
         """A copy for inference: the adapter merged in, in the device's fastest type."""
         network = copy.deepcopy(self.network)
         merged = network.merge_and_unload() if isinstance(network, PeftModel) else network
         frozen: PreTrainedModel = merged.requires_grad_(False).to(device, fast_dtype(device)).eval()
+        _choose_attention(frozen, device)
         return frozen
 
     def save(self, folder: Path) -> None:

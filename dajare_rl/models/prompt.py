@@ -6,6 +6,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from transformers import PreTrainedTokenizerBase
 
@@ -34,6 +35,7 @@ class PromptFormat:
         self._inside_control = re.compile(
             "|".join(f"(?<={re.escape(t[0])})(?={re.escape(t[1:])})" for t in tokenizer.all_special_tokens)
         )
+        self.encode = lru_cache(maxsize=8192)(self._encode)
         self.eos: int = tokenizer.eos_token_id
         self.pad: int = self.eos if tokenizer.pad_token_id is None else tokenizer.pad_token_id
         self.start: Ids = () if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
@@ -44,7 +46,7 @@ class PromptFormat:
     def _mark(self, token: int | None, text: str) -> Ids:
         return self.encode(text) if token is None else (token,)
 
-    def encode(self, text: str) -> Ids:
+    def _encode(self, text: str) -> Ids:
         """The ids of text as text: a literal `[SEP]` never becomes a control token."""
         parts = self._inside_control.split(text)
         return tuple(i for part in parts for i in self.tokenizer.encode(part, add_special_tokens=False, verbose=False))

@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from peft import PeftModel
 from transformers import set_seed
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
@@ -23,7 +22,7 @@ from dajare_rl.data.pairs import load_pairs, split_pairs, working_pairs
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.models.folder import claim, staged
-from dajare_rl.models.language_model import LanguageModel, autocast, default_device, fast_dtype
+from dajare_rl.models.language_model import LanguageModel, autocast, default_device, fast_dtype, unwrapped
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.config import FinetuneConfig
 
@@ -40,7 +39,7 @@ class CpuTrainer(SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        inner = model.get_base_model() if isinstance(model, PeftModel) else model
+        inner = unwrapped(model)
         targets = inputs["labels"][:, 1:]
         with autocast(inner.device):
             hidden = inner.base_model(input_ids=inputs["input_ids"][:, :-1], use_cache=False).last_hidden_state
@@ -72,7 +71,7 @@ def finetune(config: FinetuneConfig) -> Path:
             output_dir=scratch, num_train_epochs=config.epochs, learning_rate=config.learning_rate, warmup_steps=0.03,
             per_device_train_batch_size=config.batch_size, per_device_eval_batch_size=config.batch_size,
             train_sampling_strategy="group_by_length", eval_strategy="epoch", logging_steps=100, save_strategy="no",
-            use_cpu=device.type == "cpu", bf16=fast_dtype(device) == torch.bfloat16, gradient_checkpointing=False,
+            use_cpu=device.type == "cpu", bf16=fast_dtype(device) == torch.bfloat16, activation_checkpointing=False,
             report_to="none", seed=config.seed, dataset_kwargs={"skip_prepare_dataset": True},
         )  # fmt: skip
         (SFTTrainer if device.type == "cuda" else CpuTrainer)(

@@ -95,6 +95,8 @@ class TrainConfig:
     """Your own pun pairs, searched for echoes beside the bundled ones."""
     seed: int = 42
     """Seeds everything: one seed gives one run."""
+    threads: int | None = None
+    """CPU threads for each process. The default shares out the machine's cores."""
     tensorboard: bool = False
     """Also log to TensorBoard, in the run's folder."""
     ppo: PPOConfig = field(default_factory=PPOConfig)
@@ -104,6 +106,7 @@ class TrainConfig:
 
     def __post_init__(self) -> None:
         require(self, "0 or more", lambda value: value >= 0, "seed")
+        require(self, "at least 1", lambda value: value is None or value >= 1, "threads")
 
 
 def new_run_path() -> Path:

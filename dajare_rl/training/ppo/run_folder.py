@@ -28,9 +28,9 @@ class Progress:
 
 
 def _plain(config: TrainConfig) -> dict[str, Any]:
-    """The settings that define a run. Its folder is not one, so a run can be moved and its config reused."""
+    """The settings that define a run. Its folder and its threads are none, so it can move to another machine."""
     plain: dict[str, Any] = json.loads(json.dumps(asdict(config), default=lambda path: str(path.resolve())))
-    del plain["output"]
+    del plain["output"], plain["threads"]
     if config.prompts == TrainConfig.prompts:
         del plain["prompts"]
     return plain

@@ -1,6 +1,7 @@
 """The PPO loop: sample, score, update, validate, save. `dajare train` and scripts/ppo_train.py run it."""
 
 import math
+import os
 import random
 import signal
 import threading
@@ -14,6 +15,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import joblib
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object, set_seed
@@ -52,7 +54,10 @@ class Trainer:
         if ppo.batch_size % processes or ppo.batch_size < processes * ppo.minibatches:
             raise DajareError(f"batch_size must divide among {processes} processes, with an episode for each minibatch")
         self.folder = RunFolder(broadcast_object_list([config.output or new_run_path()])[0])
-        self.accelerator.project_configuration.set_directories(str(self.folder.path))
+        self.accelerator.project_configuration.logging_dir = str(self.folder.path)
+        # `accelerate launch` sets OMP_NUM_THREADS to 1, which would leave all cores but one idle.
+        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        torch.set_num_threads(config.threads or max(1, joblib.cpu_count(only_physical_cores=True) // neighbours))
         set_seed(config.seed)
 
         self.model = LanguageModel.load(config.model)
