@@ -8,7 +8,6 @@ from dajare_rl.phonetics.kana import to_katakana
 from dajare_rl.phonetics.lines import Line
 from dajare_rl.phonetics.matches import Match, Side
 from dajare_rl.phonetics.overlays import Overlay
-from dajare_rl.phonetics.spelling import has_kanji
 from dajare_rl.phonetics.tokens import Token
 
 _CLASSES = (
@@ -21,8 +20,6 @@ _CLASSES = (
     ("感動詞",),
     ("接頭辞", "接尾辞"),
 )
-
-
 _MATCH_FEATURES = 78
 _OVERLAY_FEATURES = 5
 FEATURES = _MATCH_FEATURES + _OVERLAY_FEATURES
@@ -44,6 +41,7 @@ def _match_features(match: Match) -> list[float]:
     key = [line.key[i] for i, _ in match.fresh]
     other = line.other
     return [
+        # How much sound is shared, and how exactly.
         strength(match),
         min(size, 6) / 2,
         size > 2,
@@ -56,14 +54,17 @@ def _match_features(match: Match) -> list[float]:
         match.doubtful == size,
         first.last - first.first + 1 - size,
         min(len(match.repeated), 4) / 2,
+        # Sounds that meet by chance all the time.
         key.count("ン"),
         key.count("イ") + key.count("ウ"),
         size - len(set(key)),
+        # Where the two sides stand, and how they are read.
         math.log(second.first - first.last),
         second.first - first.last == 1,
         anchor is first,
         other is not None and other.common,
         other is not None and not other.common,
+        # Signs that the two words are one.
         first.word.pos == second.word.pos,
         first.word.lemma == second.word.lemma,
         to_katakana(first.word.surface) == to_katakana(second.word.surface),
@@ -92,7 +93,7 @@ def _side_features(line: Line, side: Side) -> tuple[float, ...]:
         min(side.words, 4) / 2,
         side.content_beats / size,
         marked,
-        has_kanji("".join([token.surface for token in tokens])),
+        True in [token.has_kanji for token in tokens],
         "" in [token.key for token in tokens],
         *_word_features(side.word),
     )
@@ -108,6 +109,6 @@ def _word_features(word: Token) -> tuple[float, ...]:
         word.origin == "外",
         word.origin == "漢",
         word.known,
-        has_kanji(word.surface),
+        word.has_kanji,
         "ァ" <= word.surface[0] <= "ヺ",
     )

@@ -11,7 +11,9 @@ from dajare_rl.phonetics.words import Span
 _CHANCE = 1.2
 """The evidence, in morae, that ordinary sentences reach all the time."""
 _RARE_READING = 0.9
+"""What an echo loses if it needs a reading that the tagger did not choose."""
 _WHOLE_WORDS = (-0.7, 0.2, 0.5)
+"""What it gains if none, one or both of its sides hold a whole content word."""
 
 
 @dataclass(frozen=True, slots=True)

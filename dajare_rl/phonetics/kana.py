@@ -19,6 +19,9 @@ _HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 _MORA = re.compile("[アウ-ヲヴイ](?<![ッャュョヮゥェォ])[ァィゥェォャュョヮ]?|[ァ-ヺー]")
 
 _VOICED_SIMILARITY = 0.8
+SAME_SOUND = 0.65
+"""The similarity from which two beats count as one sound, and below which they are only near."""
+_HIDDEN_VOWEL_SIMILARITY = 0.7
 _GLIDE_SIMILARITY = 0.6
 _NEAR_SIMILARITY = 0.4
 
@@ -98,15 +101,20 @@ def sound_key(reading: str) -> str:
     return "".join(map(beat_key, beats(reading)))
 
 
+@lru_cache(maxsize=1 << 16)
 def spell(reading: str) -> str:
     """A pronunciation as people write it: トーキョー gives トウキョウ."""
     return "".join(b[:-1] + _LONG_VOWELS[parts(b)[1]] if b[-1] == "ー" else b for b in beats(reading))
 
 
-@lru_cache(maxsize=1 << 16)
 def rhyme(reading: str) -> str:
     """The vowels and lengths of a reading, which シキュー and チキュー share."""
-    return "".join((parts(beat)[1] or "ン") + beat[-1] * (beat[-1] in "ーッ") for beat in beats(reading))
+    return "".join(map(_vowel_and_length, beats(reading)))
+
+
+@cache
+def _vowel_and_length(beat: str) -> str:
+    return (parts(beat)[1] or "ン") + (beat[-1] if beat[-1] in "ーッ" else "")
 
 
 @cache
@@ -118,6 +126,9 @@ def similarity(first: str, second: str) -> float:
         return (1.0 if onset == other_onset else _VOICED_SIMILARITY) - (0.0 if same_length else 0.1)
     if not vowel or not other_vowel:
         return 0.0
+    for long, bare in ((first, second), (second, first)):
+        if long[-1] == "ー" and len(bare) == 1 and prolongs(long, bare):  # the ウ of 腕 is in どうでも
+            return _HIDDEN_VOWEL_SIMILARITY
     same_row = _UNVOICED.get(onset[:1], onset[:1]) == _UNVOICED.get(other_onset[:1], other_onset[:1])
     if same_row and vowel == other_vowel:  # カ and キャ
         return _GLIDE_SIMILARITY

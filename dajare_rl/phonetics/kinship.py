@@ -4,15 +4,22 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate
 
-from dajare_rl.phonetics.kana import to_hiragana, to_katakana
+from dajare_rl.phonetics.kana import spell, to_hiragana, to_katakana
 from dajare_rl.phonetics.lines import Line
 from dajare_rl.phonetics.mecab import entries
-from dajare_rl.phonetics.roots import beat_roots
+from dajare_rl.phonetics.roots import beat_places, beat_roots
 from dajare_rl.phonetics.spelling import has_kanji
 from dajare_rl.phonetics.tokens import Token
 
 _CASE_PARTICLES = ("が", "を", "は", "の", "と", "に", "も", "へ", "より", "で", "や", "から")
+_ADJECTIVE_ENDINGS = frozenset({"イ", "ク", "カ", "シ", "シク", "シカ"})
+"""As sound keys, so シ stands for しい and カ for かっ."""
 _SHORTEST_ROOT = 4
+_SWALLOWED_PARTICLES = "とものはが"
+"""The tagger may join these to the kana after them, as it does ウマとうま."""
+_BARE_ENDINGS = ("、", "だ、", "です、")
+_DEBRIS = ("記号", "補助記号", "感動詞", "接頭辞", "接尾辞")
+"""What the tagger breaks a word into when it does not know the spelling."""
 _WANTS_A_VERB = ("を", "に", "へ", "が")
 
 
@@ -32,7 +39,7 @@ def beat_kinship(line: Line, i: int, j: int) -> Kinship:
     s, t = tokens[m], tokens[n]
     a, b = i - line.starts[m], j - line.starts[n]
     # A name's lemma is only its reading, so 奥州 and 欧洲 share one.
-    namesakes = s.pos2 == "固有名詞" and has_kanji(s.surface) and has_kanji(t.surface)
+    namesakes = s.pos2 == "固有名詞" and s.has_kanji and t.has_kanji
     if s.lemma == t.lemma and not namesakes and (a == b or has_kanji(s.lemma)):
         if s.surface == t.surface or s.pos != "名詞" or t.pos != "名詞":
             return Kinship.SAME
@@ -40,7 +47,8 @@ def beat_kinship(line: Line, i: int, j: int) -> Kinship:
         if s.beats[0] != t.beats[0] and (_stray_voicing(tokens, m) or _stray_voicing(tokens, n)):
             return Kinship.DIFFERENT
         return Kinship.DOUBTFUL if _out_of_place(tokens, m) or _out_of_place(tokens, n) else Kinship.SAME
-    if _cognates(s, t):
+    same_ending = s.pos == t.pos == "形容詞" and s.key[a:] == t.key[b:] and s.key[a:] in _ADJECTIVE_ENDINGS
+    if same_ending or _cognates(s, t):
         return Kinship.SAME
     root = beat_roots(s)[a]
     if not root or root != beat_roots(t)[b]:
@@ -54,34 +62,55 @@ def beat_kinship(line: Line, i: int, j: int) -> Kinship:
     return Kinship.DOUBTFUL if root in s.surface and root in t.surface else Kinship.DIFFERENT
 
 
-def spells_noun(tokens: list[Token], n: int, noun: Token) -> bool:
-    """Whether the tokens from n on are kana for the noun with a particle after them, however the tagger split them."""
-    size = len(noun.reading)
-    surfaces = [token.surface for token in tokens[n : n + size + 2]]
+def spells_noun(line: Line, beat: int, noun: Token) -> bool:
+    """Whether the text from a beat on is the noun in kana, in a noun's place, however the tagger split it."""
+    n = line.owners[beat]
+    token, size = line.tokens[n], len(noun.reading)
+    inside = beat_places(token.surface, token.beats)[beat - line.starts[n]]
+    # Final punctuation is gone, so the end of the text is written here as a comma.
+    surfaces = [token.surface[inside:], *(later.surface for later in line.tokens[n + 1 : n + size + 2]), "、"]
     following = "".join(surfaces)
     kana = following[:size]
-    if not following.startswith(_CASE_PARTICLES, size) or size not in accumulate(map(len, surfaces)) or has_kanji(kana):
+    if to_katakana(kana) not in (spell(noun.reading), noun.reading, to_katakana(noun.surface)):
         return False
-    if to_katakana(kana) == to_katakana(noun.surface):
-        return True
-    # かめ and カメ can be 亀, but ケーキ cannot be 景気.
-    return any(entry.lemma == noun.lemma for form in (kana, to_hiragana(kana)) for entry in entries(form))
+    before = line.tokens[n - 1] if n else None
+    if inside and token.surface[inside - 1] not in _SWALLOWED_PARTICLES:
+        return False
+    if before is not None and token.pos == "接尾辞" and before.is_content:  # 久しぶりに
+        return False
+    # かめ and カメ are listed as spellings of 亀, but やかん is no spelling of 夜間.
+    listed = to_katakana(kana) == to_katakana(noun.surface) or any(
+        entry.lemma == noun.lemma for form in (kana, to_hiragana(kana)) for entry in entries(form)
+    )
+    if following.startswith(_CASE_PARTICLES, size) and not following.startswith(("です", "でし"), size):
+        broken = len(surfaces[0]) < size and any(t.pos in _DEBRIS for t in line.tokens[n : n + 2])
+        return (listed or broken or not token.known) and size in accumulate(map(len, surfaces))
+    if not listed:
+        return False
+    set_apart = before is None or before.pos in ("補助記号", "副詞") or before.surface in ("ば", "なら")
+    set_apart = set_apart or (before is not None and before.key == noun.key)  # 傘かさカサ
+    ending = following[size:]
+    return ending.startswith(_BARE_ENDINGS) if set_apart else ending.startswith("、") and ending != "、"
 
 
 @lru_cache(maxsize=1 << 14)
 def _cognates(s: Token, t: Token) -> bool:
     """Whether words with different lemmas are one word or root all the same."""
     if s.etymon and t.etymon:  # デザイナー and デザイン; アップロード and ダウンロード
-        shared = max(_common_start(s.etymon, t.etymon), _common_start(s.etymon[::-1], t.etymon[::-1]))
-        if shared >= max(_SHORTEST_ROOT, min(len(s.etymon), len(t.etymon)) * 0.6):
+        shorter = min(len(s.etymon), len(t.etymon))
+        start, end = _common_start(s.etymon, t.etymon), _common_start(s.etymon[::-1], t.etymon[::-1])
+        # Unrelated words share a beginning (stress, stretch) more often than an end.
+        if start >= max(_SHORTEST_ROOT, 0.75 * shorter) or end >= max(_SHORTEST_ROOT, 0.6 * shorter):
             return True
+    if s.pos2 == t.pos2 == "数詞":
+        return True
     if s.key != t.key:
         return False
     for one, other in ((s, t), (t, s)):
         if one.surface.isascii() and one.etymon and other.origin in ("外", "固"):  # Tokyo and 東京
             return True
         # The tagger has to guess which verb かえる is, so beside 帰る it may well be that one.
-        inflects = one.pos == other.pos and one.pos in ("動詞", "形容詞") and not has_kanji(one.surface)
+        inflects = one.pos == other.pos and one.pos in ("動詞", "形容詞") and not one.has_kanji
         if inflects and any(entry.lemma == other.lemma for entry in entries(one.surface)):
             return True
     return False
@@ -94,12 +123,12 @@ def _common_start(a: str, b: str) -> int:
 def _stray_voicing(tokens: list[Token], n: int) -> bool:
     token = tokens[n]
     voiced = token.beats[0][0] in "ガギグゲゴザジズゼゾダデドバビブベボ"
-    return voiced and not has_kanji(token.surface) and (n == 0 or not tokens[n - 1].is_content)
+    return voiced and not token.has_kanji and (n == 0 or not tokens[n - 1].is_content)
 
 
 def _out_of_place(tokens: list[Token], n: int) -> bool:
-    """Whether a noun in kana stands where no noun can, so that the tagger has misread a pun: バナナをどうぞばなな."""
-    if has_kanji(tokens[n].surface) or n == 0:
+    """Whether a noun in kana stands where no noun can, which suggests that the tagger has misread a pun."""
+    if tokens[n].has_kanji or n == 0:
         return False
     before = tokens[n - 1]
     after = tokens[n + 1] if n + 1 < len(tokens) else None
@@ -108,12 +137,14 @@ def _out_of_place(tokens: list[Token], n: int) -> bool:
     senses = {entry.pos for entry in entries(tokens[n].surface)}
     if after is not None and after.pos2 in ("格助詞", "係助詞"):
         return after.surface == "と" and "副詞" in senses  # 貯金をちょきんと
+    if after is not None and after.pos2 == "読点":
+        return False
     if senses & {"動詞", "形容詞", "副詞"} and before.pos2 in ("格助詞", "係助詞") and before.surface != "の":
         return True  # 予想はよそう
     if before.pos in ("接頭辞", "感動詞", "記号") or before.surface[-1] in "っー":
         return True
     if after is None or after.pos2 in ("終助詞", "句点") or after.lemma == "です":
-        return before.surface in _WANTS_A_VERB or before.pos in ("動詞", "副詞", "接尾辞", "代名詞")
+        return before.surface in _WANTS_A_VERB or before.pos in ("動詞", "接尾辞", "代名詞")
     if tokens[n].pos2 == "固有名詞" and after.pos == "名詞":
         return True
     return after.surface[0] in "ーっ" or after.pos in ("動詞", "形容詞", "副詞", "感動詞")

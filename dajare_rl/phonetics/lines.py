@@ -1,23 +1,20 @@
-"""The ways to hear a text, each as one line of beats, and the places in them where an echo may start."""
+"""A text as the tagger splits it, and as one line of beats that can be traced back to the original."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from dajare_rl.phonetics.alignment import MAX_DISTANCE, loose_seeds, returns, rhyme_seeds, seeds
-from dajare_rl.phonetics.kana import rhyme, to_hiragana
+from dajare_rl.phonetics.kana import to_hiragana
 from dajare_rl.phonetics.roots import beat_places
 from dajare_rl.phonetics.spelling import Spelling
-from dajare_rl.phonetics.tokens import Reading, Token, read_as, tokenize
+from dajare_rl.phonetics.tokens import Reading, Token, tokenize
 from dajare_rl.phonetics.words import Span, read, token_offsets
-
-Seeds = Iterable[tuple[int, int]]
 
 _FINAL_MARKS = "。.．!！?？…‥、,， 　"
 _KATAKANA_ONLY = re.compile("[^ぁ-ゖ一-鿿]{6,}")
-_BEFORE_NOUN = frozenset({"助詞", "助動詞", "連体詞", "形容詞", "接続詞"})
+_KANA_SWITCH = re.compile("[ぁ-ゖ][ァ-ヺ]")
+_BEFORE_NOUN = frozenset({"助詞", "助動詞", "連体詞", "形容詞", "副詞", "接続詞"})
 
 
 @dataclass
@@ -59,6 +56,8 @@ class Line:
 
     def reading(self) -> str:
         """The pronunciation of the whole text, heard this way."""
+        if self.other is None:
+            return self.parse.reading()
         whole = self.parse.tokens
         tokens = whole[: self.shift] + self.tokens + whole[self.shift + len(self.tokens) :]
         return "".join([token.reading for token in tokens])
@@ -69,58 +68,20 @@ def parse_text(text: str) -> Parse:
     return Parse(*read(text.rstrip(_FINAL_MARKS)))
 
 
-def seeded_lines(parse: Parse) -> Iterator[tuple[Line, Seeds]]:
-    """Each way to hear the text in which some sound comes twice. Most sentences give one line or none."""
-    for version in (parse, *_reparsed(parse)):
-        tokens = version.tokens
-        key = "".join([token.key for token in tokens])
-        found = seeds(key)
-        position = 0
-        rhymes: dict[str, int] = {}
-        for n, token in enumerate(tokens):
-            end = position + len(token.key)
-            if token.is_content and end - position > 1:
-                found += loose_seeds(key, position, end - position)
-                if len(vowels := rhyme(token.reading)) > 2:
-                    found += rhyme_seeds(key, rhymes.get(vowels, position), position, end - position)
-                    rhymes[vowels] = position
-            elif token.is_content and token.reading.endswith("ー"):
-                found += returns(key, position, 1)  # 象 is one beat, but two morae
-            for other in token.others:
-                if _may_echo(key, position, end, other):
-                    yield _reread(version, n, other)
-            position = end
-        if found:
-            yield Line(version, tokens), found
-
-
-def _may_echo(key: str, start: int, end: int, other: Reading) -> bool:
-    before, after = key[max(start - MAX_DISTANCE, 0) : start], key[end : end + MAX_DISTANCE]
-    if not other.common:
-        return other.key in before or other.key in after
-    around, elsewhere = before[-1:] + other.key + after[:1], f"{before} {after}"
-    return any(around[i : i + 2] in elsewhere for i in range(len(around) - 1))
-
-
-def _reread(parse: Parse, n: int, other: Reading) -> tuple[Line, Seeds]:
-    shift = max(n - MAX_DISTANCE, 0)
-    tokens = parse.tokens[shift : n + MAX_DISTANCE]
-    tokens[n - shift] = read_as(tokens[n - shift], other.kana)
-    line = Line(parse, tokens, shift, other)
-    start, end = line.starts[n - shift], line.starts[n - shift + 1]
-    if not other.common:
-        return line, returns(line.key, start, end - start)
-    return line, [seed for i in range(max(start - 1, 0), end) for seed in returns(line.key, i, 2)]
-
-
-def _reparsed(parse: Parse) -> list[Parse]:
-    """The tagger expects grammar in hiragana, so katakana used for effect get a second parse in hiragana."""
+def parses_of(parse: Parse) -> list[Parse]:
+    """The parse, and a second one in hiragana where katakana are used for effect, which the tagger cannot follow."""
     text, tokens = parse.spelling.text, parse.tokens
-    plain = to_hiragana(text) if _KATAKANA_ONLY.fullmatch(text) else text
-    for n, token in enumerate(tokens):
-        # Katakana that finish a word begun in hiragana: サイを見てくだサイ.
-        if n and "ァ" <= token.surface[0] <= "ヺ" and tokens[n - 1].pos not in _BEFORE_NOUN:
-            start = parse.offsets[n]
-            if "ぁ" <= text[start - 1] <= "ゖ":
-                plain = plain[:start] + to_hiragana(token.surface) + plain[start + len(token.surface) :]
-    return [Parse(parse.spelling._replace(text=plain), tokenize(plain))] if plain != text else []
+    if _KATAKANA_ONLY.fullmatch(text):
+        plain = to_hiragana(text)
+    elif _KANA_SWITCH.search(text):
+        characters = list(text)
+        for n, token in enumerate(tokens):
+            # Katakana that finish a word begun in hiragana: くだサイ.
+            if n and "ァ" <= token.surface[0] <= "ヺ" and tokens[n - 1].pos not in _BEFORE_NOUN:
+                start = parse.offsets[n]
+                if "ぁ" <= text[start - 1] <= "ゖ":
+                    characters[start : start + len(token.surface)] = to_hiragana(token.surface)
+        plain = "".join(characters)
+    else:
+        return [parse]
+    return [parse] if plain == text else [parse, Parse(parse.spelling._replace(text=plain), tokenize(plain))]

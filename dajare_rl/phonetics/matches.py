@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from dajare_rl.phonetics.alignment import Pairs, extend
-from dajare_rl.phonetics.kana import similarity
+from dajare_rl.phonetics.kana import SAME_SOUND, similarity
 from dajare_rl.phonetics.kinship import Kinship, beat_kinship, spells_noun
-from dajare_rl.phonetics.lines import Line, Parse, seeded_lines
+from dajare_rl.phonetics.lines import Line, Parse
+from dajare_rl.phonetics.seeds import seeded_lines
 from dajare_rl.phonetics.tokens import Token
 from dajare_rl.phonetics.words import Span
 
@@ -34,11 +35,10 @@ class Side:
 @dataclass(slots=True)
 class Match:
     line: Line
-    pairs: Pairs
-    """The whole alignment, with near sounds and repeated words at its edges."""
     fresh: Pairs
-    """The pairs that have one key and come from different words."""
+    """The pairs that sound the same and come from different words."""
     repeated: Pairs
+    """The pairs that sound the same because they are the same word or root."""
     sides: tuple[Side, Side]
     sound: float
     """The similarity of the fresh pairs, summed."""
@@ -79,9 +79,10 @@ def measure(line: Line, pairs: Pairs) -> Match | None:
     sound, near, long, doubtful = 0.0, 0.0, 0, 0
     for pair in pairs:
         i, j = pair
-        if key[i] != key[j]:
+        alike = similarity(sounds[i], sounds[j])
+        if alike < SAME_SOUND:
             near_pairs.append(pair)
-            near += similarity(sounds[i], sounds[j])
+            near += alike
         elif (kinship := beat_kinship(line, i, j)) is Kinship.SAME:
             repeated.append(pair)
         elif kinship is Kinship.DOUBTFUL:
@@ -89,7 +90,7 @@ def measure(line: Line, pairs: Pairs) -> Match | None:
             doubtful += 1
         else:
             fresh.append(pair)
-            sound += similarity(sounds[i], sounds[j])
+            sound += alike
             long += sounds[i][-1] == sounds[j][-1] and sounds[i][-1] in _LENGTH_MARKS
     if not fresh or len(fresh) + long + len(near_pairs) < 2:
         return None
@@ -97,14 +98,18 @@ def measure(line: Line, pairs: Pairs) -> Match | None:
     a, b, y, z = fresh[0][0], min(echoing), fresh[-1][0], max(echoing)
     before, after = (a - 1, b - 1) in near_pairs, (y + 1, z + 1) in near_pairs
     first, second = _side(line, a, y, before, after), _side(line, b, z, before, after)
+    # One shared mora will do only for whole words that rhyme: ベップ and ゲップ.
     if len(fresh) + long < 2 and not (first.whole and second.whole and len(first.word.reading) > 2):
         return None
-    if _respells(line, first, second) or _respells(line, second, first) or _chants(line, a, b):
+    if _respells(line, first, second) or _respells(line, second, first):
+        return None
+    # A word in kanji shows that the chant has a sense: 庭には二羽.
+    if _chants(key, a, b, z) and not any(side.whole and side.word.has_kanji for side in (first, second)):
         return None
     if doubtful == len(fresh) and first.word.lemma != second.word.lemma:  # a name and its own root: 京都の都
         return None
     gaps = y - a + z - b - 2 * (pairs.index(fresh[-1]) - pairs.index(fresh[0])) + (echoing != sorted(echoing))
-    return Match(line, pairs, fresh, repeated, (first, second), sound, long, near, gaps, doubtful)
+    return Match(line, fresh, repeated, (first, second), sound, long, near, gaps, doubtful)
 
 
 def _side(line: Line, first: int, last: int, near_before: bool, near_after: bool) -> Side:
@@ -132,14 +137,20 @@ def _respells(line: Line, noun: Side, kana: Side) -> bool:
     word, other = noun.word, kana.word
     if word.pos != "名詞" or noun.covered != len(word.key) or other.pos == "助動詞" or other.lemma == word.lemma:
         return False
+    if other.has_kanji:
+        return False
     if other.known and kana.whole and kana.words == 1:
         # The tagger is reliable on adverbs (薬とくすりと), loanwords (タイと鯛) and names in kanji (那須のナス).
         listed_noun = other.pos2 == "普通名詞" and (other.origin == "外" or word.origin in ("外", "固"))
         if listed_noun or other.pos in ("副詞", "形状詞"):
             return False
-    return spells_noun(line.tokens, line.owners[min(kana.first + noun.word_start - noun.first, kana.last)], word)
+    return spells_noun(line, min(kana.first + noun.word_start - noun.first, kana.last), word)
 
 
-def _chants(line: Line, i: int, j: int) -> bool:
-    """Whether the sound between two starts goes round three times or more: あいうあいうあいう."""
-    return line.key[i:j] * 3 in line.key[max(2 * i - j, 0) : 3 * j - 2 * i]
+def _chants(key: str, first: int, second: int, last: int) -> bool:
+    """Whether one sound goes round three times or more, in or around the match: あいうあいうあいう."""
+    period, stretch = second - first, key[first : last + 1]
+    around = key[max(first - period, 0) : first + 3 * period]
+    return key[first:second] * 3 in around or any(
+        stretch[n:] == stretch[:-n] for n in range(1, min(len(stretch) // 3, 4) + 1)
+    )

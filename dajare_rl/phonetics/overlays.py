@@ -36,7 +36,7 @@ def find_overlays(parse: Parse) -> list[Overlay]:
     tokens = parse.tokens
     found = []
     for n, token in enumerate(tokens):
-        if token.pos2 == "固有名詞" or (token.pos2 == "普通名詞" and "ァ" <= token.surface[0] <= "ヺ"):
+        if token.pos2 == "固有名詞" or (token.pos2 in ("普通名詞", "名詞的") and "ァ" <= token.surface[0] <= "ヺ"):
             marked = n + 1 < len(tokens) and tokens[n + 1].surface in _NOUN_MARKERS
             if not marked and len(token.key) > 1 and len(tokens) > 1 and (overlay := _overlay(parse, n)):
                 found.append(overlay)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from dajare_rl.phonetics.kana import beats, morae, sound_key, to_katakana
+from dajare_rl.phonetics.kana import beats, morae, rhyme, sound_key, to_katakana
 from dajare_rl.phonetics.latin import read_latin, spell_out
 from dajare_rl.phonetics.mecab import Entry, best_path, entries
 from dajare_rl.phonetics.numerals import as_digits, other_number_readings, read_counted, read_number
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Token:
-    """Shared through a cache, so never changed. Not frozen, because that makes construction five times slower."""
+    """Shared through a cache, so never changed. It is not frozen only because frozen classes are slow to build."""
 
     surface: str
     reading: str
@@ -43,15 +43,17 @@ class Token:
     etymon: str
     known: bool
     is_content: bool
+    has_kanji: bool
     beats: tuple[str, ...]
     key: str
     """One character for each beat."""
+    rhyme: str
     others: tuple[Reading, ...]
 
 
 @lru_cache(maxsize=1 << 14)
 def read_as(token: Token, reading: str) -> Token:
-    return replace(token, reading=reading, beats=beats(reading), key=sound_key(reading))
+    return replace(token, reading=reading, beats=beats(reading), key=sound_key(reading), rhyme=rhyme(reading))
 
 
 def is_content(pos: str, pos2: str) -> bool:
@@ -89,17 +91,19 @@ def _token(line: str) -> Token:
     others.pop(key, None)
     return Token(
         surface, reading, lemma or to_katakana(surface), pos, pos2, origin, etymon, bool(lemma), is_content(pos, pos2),
-        beats(reading), key, tuple(others.values()),
+        has_kanji(surface), beats(reading), key, rhyme(reading), tuple(others.values()),
     )  # fmt: skip
 
 
 def _listed_readings(surface: str) -> list[Reading]:
     listed = entries(surface) if has_kanji(surface) else ()
-    likely = [entry for entry in listed if entry.cost < listed[0].cost + _COST_MARGIN]
-    if len(surface) == 1 and likely and likely[0].origin != "固":
-        # Given names read a kanji in almost any way, so they would find an echo in every sentence.
-        likely = [entry for entry in likely if entry.origin != "固"]
-    readings = [Reading.of(entry.reading, common=False) for entry in reversed(likely)]
+    if len(surface) == 1 and listed:
+        # Given names read one kanji in almost any way, so they would find an echo in every sentence.
+        first = listed[0]
+        listed = tuple(
+            e for e in listed if e.cost < first.cost + _COST_MARGIN and (e.origin != "固" or first.origin == "固")
+        )
+    readings = [Reading.of(entry.reading, common=False) for entry in reversed(listed)]
     return [reading for reading in readings if len(reading.key) > 1]
 
 

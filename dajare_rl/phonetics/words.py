@@ -1,6 +1,7 @@
 """Words with their readings and their places in the original text."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from dajare_rl.phonetics.kana import to_katakana
 from dajare_rl.phonetics.spelling import Spelling, normalize
@@ -55,6 +56,8 @@ def read(text: str) -> tuple[Spelling, list[Token]]:
 
 def token_offsets(spelling: Spelling, tokens: list[Token]) -> list[int]:
     """Where each token starts in the normalised text."""
+    if " " not in spelling.text:
+        return [0, *accumulate([len(token.surface) for token in tokens])][:-1]
     offsets, position = [], 0
     for token in tokens:
         position = spelling.text.index(token.surface, position)

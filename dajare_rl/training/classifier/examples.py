@@ -65,11 +65,11 @@ def bundled_examples(rng: random.Random) -> tuple[list[Example], list[Example]]:
     sampled = lzma.decompress(SAMPLED.read_bytes()).decode().splitlines()
     plain = list(dict.fromkeys(pair.source for pair in pairs))
     natural = written + [Example(pair.pun, True) for pair in pairs] + [Example(text, False) for text in plain + sampled]
-    synthesizer = Synthesizer(plain + rng.sample(sampled, _VOCABULARY_SENTENCES), rng)
+    synthesizer = Synthesizer(plain + [text for text, _ in written] + rng.sample(sampled, _VOCABULARY_SENTENCES), rng)
     synthetic = [Example(synthesizer.join(pair.anchor, pair.phrase), True) for pair in rng.choices(pairs, k=4000)]
     recipes: list[tuple[Callable[[], str | None], bool, int]] = [
         (synthesizer.near_echo, True, 6000),
-        (synthesizer.overlay, True, 12_000),
+        (synthesizer.overlay, True, 40_000),
         (synthesizer.repeat, False, 6000),
         (synthesizer.shared_root, False, 3000),
         (synthesizer.restated, False, 2000),
