@@ -18,3 +18,8 @@ def require(config: object, wanted: str, holds: Callable[[Any], bool], *fields: 
     for name in fields:
         if not holds(value := getattr(config, name)):
             raise DajareError(f"{name} must be {wanted}, not {value!r}")
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise DajareError(f"seed must be from 0 to {2**32 - 1}, not {seed}")

@@ -14,6 +14,7 @@ from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon, Plan
+from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, Span, verify
 from dajare_rl.models.language_model import LanguageModel, by_length, default_device
@@ -26,7 +27,8 @@ TRIES = 16
 """Rewrites tried for each sentence."""
 TEMPERATURE = 0.5
 BATCH_SIZE = 128
-SENTENCE = re.compile(r"\S.*?(?:[。!?！？]+(?![。!?！？」』)）]|と|って)|(?=\s*$))", re.MULTILINE)
+SENTENCE = re.compile(rf"(?=\S)(?:{URL}|「[^「」\n]*」|[^。!?！？\r\n])*(?<!\s)[。!?！？]*")
+"""A quotation or a URL never ends a sentence."""
 FULL_WIDTH = str.maketrans("!?", "！？")
 
 
@@ -122,7 +124,7 @@ class Rewriter:
             return Result(text, error=f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
         if re.search("[\ud800-\udfff]", text):
             return Result(text, error="the text is not valid Unicode")
-        found = [Sentence(text[: m.start()], m.group(), text[m.end() :]) for m in SENTENCE.finditer(text)]
+        found = [Sentence(text[: m.start()], m.group(), text[m.end() :]) for m in SENTENCE.finditer(text) if m.group()]
         if not (found := [sentence for sentence in found if is_japanese(sentence.written)]):
             return Result(text, error="the text is not Japanese")
         if not (found := [sentence for sentence in found if self.policy.fits(sentence.normal)]):
@@ -132,14 +134,14 @@ class Rewriter:
 
     def propose(self, sources: Sequence[str], generator: torch.Generator) -> list[list[Pun]]:
         """The distinct verified rewrites of each normalised sentence, unranked."""
-        jobs = [(index, plan) for index, source in enumerate(sources) for plan in self._plans(source)]
+        jobs = [(index, plan) for index, source in enumerate(sources) for plan in self.plans(source)]
         found: list[dict[str, Pun]] = [{} for _ in sources]
         for (index, plan), text in zip(jobs, self._write([(sources[i], p) for i, p in jobs], generator), strict=True):
             if text and (pun := verify(sources[index], text, [plan])):
                 found[index].setdefault(text, pun)
         return [list(puns.values()) for puns in found]
 
-    def _plans(self, source: str) -> list[Plan]:
+    def plans(self, source: str) -> list[Plan]:
         """The plans that the policy thinks likeliest."""
         plans = self.policy.lexicon.plans(source)
         if len(plans) <= TRIES:

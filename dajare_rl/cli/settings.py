@@ -43,7 +43,7 @@ def _mapping(path: Path) -> str:
     text = read_text(path)
     try:
         content = yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise DajareError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(content, dict):
         raise DajareError(f"{path} holds no settings; write them as `key: value`")

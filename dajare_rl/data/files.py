@@ -4,7 +4,9 @@ import codecs
 import csv
 import io
 import json
+import logging
 import lzma
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -21,6 +23,12 @@ TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 HEADER_SEARCH_ROWS = 10
+# A spreadsheet quotes a whole cell of a TSV, or none of it. Any other quotation mark is part of the text.
+TSV_CELL = re.compile(r'(?:"((?:[^"\t]|"")*+)"|([^\t\n]*))(\t|\n|\Z)')
+Row = tuple[int, list[str]]
+"""A line number, and the cells."""
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # read_text reports what it would warn of
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,9 @@ def read_text(path: Path) -> str:
     # It goes by the BOM, and else by the first encoding that fits. A statistical guess would misread some UTF-8.
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
     text = decoded.unicode_markup or ""
-    if "\0" in text or not (decoded.original_encoding or "").startswith(("utf", *ENCODINGS)):
-        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP; save it as UTF-8")
+    allowed = [decoded.detector.sniffed_encoding] if decoded.detector.sniffed_encoding else ENCODINGS
+    if decoded.original_encoding not in allowed or decoded.contains_replacement_characters or "\0" in text:
+        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, or it is damaged")
     if not text.strip():
         raise DajareError(f"{path} is empty")
     return text
@@ -60,10 +69,9 @@ def read_records(path: Path, column: str | None = None) -> list[Record]:
     if suffix in JSON_SUFFIXES:
         records = [_json_record(number, line, column) for number, line in _lines(path)]
     elif suffix in TABLE_SUFFIXES or column:
-        records = _table_records(path, column)
+        records = _records(path, _rows(path), column)
     else:
-        records = [Record(number, line) for number, line in _lines(path)]
-        records = records[1:] if records[0].text.lower() in TEXT_COLUMNS else records
+        records = _records(path, [(number, [line]) for number, line in _lines(path)], None)
     records = [record for record in records if record.text or record.error]
     if not records:
         raise DajareError(f"{path} holds no sentences")
@@ -117,25 +125,47 @@ def _lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    text = read_text(path)
-    delimiter = "\t" if _suffix(path) == ".tsv" else max(",\t;", key=text[:10_000].count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+def _rows(path: Path) -> list[Row]:
+    text = io.StringIO(read_text(path), newline=None).read()
+    head = [line for line in text[:100_000].split("\n")[:100] if line.strip()]
+    # Commas, unless another mark is on most lines and on more of them.
+    shares = {mark: sum(mark in line for line in head) for mark in "\t;"}
+    shares = {",": max(len(head) // 2, sum("," in line for line in head))} | shares
+    delimiter = "\t" if _suffix(path) == ".tsv" else max(shares, key=shares.__getitem__)
+    rows = _tab_rows(text) if delimiter == "\t" else _quoted_rows(path, text, delimiter)
+    return [(number, stripped) for number, cells in rows if any(stripped := [cell.strip() for cell in cells])]
+
+
+def _tab_rows(text: str) -> Iterator[Row]:
+    number, cells = 1, []
+    for quoted, plain, end in TSV_CELL.findall(text):
+        cells.append(quoted.replace('""', '"') or plain)
+        number += quoted.count("\n")
+        if end != "\t":
+            yield number, cells
+            number, cells = number + 1, []
+
+
+def _quoted_rows(path: Path, text: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        return [(reader.line_num, cells) for cells in reader]
     except csv.Error as error:
         raise DajareError(f"{path}, line {reader.line_num}: {error}; check the quotation marks") from error
-    return [(number, cells) for number, cells in rows if any(cells)]
 
 
-def _headers(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """The rows that may be the header. Whatever stands above it is a title."""
+def _headers(rows: list[Row]) -> Iterator[tuple[int, list[str]]]:
+    """The rows that may be the header. Titles may stand above it, and a title fills fewer cells than a header."""
+    widest = 0
     for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
-        yield index, [cell.lower() for cell in cells]
+        filled = sum(map(bool, cells))
+        # With a single column, width tells nothing. A title is then one line that is no sentence.
+        if widest < filled or (index == widest == 1 and not rows[0][1][0].endswith("。")):
+            yield index, [cell.lower() for cell in cells]
+        widest = max(widest, filled)
 
 
-def _table_records(path: Path, column: str | None) -> list[Record]:
-    rows = _rows(path)
+def _records(path: Path, rows: list[Row], column: str | None) -> list[Record]:
     for at, names in _headers(rows):
         for name in [column.lower()] if column else TEXT_COLUMNS:
             if name in names and not name.isdecimal():
@@ -150,7 +180,7 @@ def _table_records(path: Path, column: str | None) -> list[Record]:
     return [_cell(row, 0, 1) for row in rows]
 
 
-def _cell(row: tuple[int, list[str]], index: int, width: int) -> Record:
+def _cell(row: Row, index: int, width: int) -> Record:
     number, cells = row
     text = cells[index] if index < len(cells) else ""
     return Record(number, text, "more cells than the header has; quote the text" if any(cells[width:]) else None)

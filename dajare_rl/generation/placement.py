@@ -1,5 +1,6 @@
 """Every way to put a plan's phrase into its sentence. The policy chooses among them."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -7,18 +8,15 @@ from dajare_rl.data.edits import PUNCTUATION
 from dajare_rl.generation.lexicon import Plan, words_of
 from dajare_rl.models.prompt import Ids, PromptFormat
 
-OPENERS = "「『(<[ "
+OPENERS, CLOSERS = "「『(<[ ", "」』)"
+URL = r"https?://[^\s、。「」]+"
+UNBREAKABLE = re.compile(rf"{URL}|[!-~]+")
 
 
 def boundaries(source: str) -> list[int]:
-    """Where an edit may start: between words, and never inside a run of Latin text such as a number or a URL."""
-    starts = [word.start for word in words_of(source)]
-    inside = [start for start in starts if start and _is_latin(source[start - 1]) and _is_latin(source[start])]
-    return [*(start for start in starts if start not in inside), len(source)]
-
-
-def _is_latin(character: str) -> bool:
-    return "!" <= character <= "~"
+    """Where an edit may start: between words, and never inside a URL or a run of Latin text or digits."""
+    inside = {place for match in UNBREAKABLE.finditer(source) for place in range(match.start() + 1, match.end())}
+    return [*(word.start for word in words_of(source) if word.start not in inside), len(source)]
 
 
 def placements(format: PromptFormat, source: str, plan: Plan) -> dict[Ids, str]:
@@ -35,7 +33,7 @@ def placements(format: PromptFormat, source: str, plan: Plan) -> dict[Ids, str]:
 
 def _joined(before: str, phrase: str, after: str) -> Iterator[str]:
     """The phrase with each punctuation that could stand on its two sides."""
-    opened = not before or before[-1] in PUNCTUATION + OPENERS
+    opened = before.rstrip(CLOSERS)[-1:] in PUNCTUATION + OPENERS
     if after.strip(PUNCTUATION):
         leads, trails = ["", "、"], [""] if after[0] in PUNCTUATION else ["", "、"]
     else:

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
+
+from safetensors import SafetensorError
 
 from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError, first_line
@@ -14,6 +16,7 @@ from dajare_rl.errors import DajareError, first_line
 FORMAT_VERSION = 1
 SETTINGS = "dajare.json"
 BEST = "best"
+STAGE = ".saving"
 
 
 def locate(model: str | Path) -> str:
@@ -27,7 +30,8 @@ def locate(model: str | Path) -> str:
         if not any((path / name).is_file() for name in ("config.json", "adapter_config.json")):
             raise DajareError(f"{path} holds no model: it has no config.json or adapter_config.json")
         return str(path.resolve())
-    if path.exists() or len(path.parts) > 2 or isinstance(model, Path) or model.startswith(("/", ".", "~")):
+    beside_others = len(path.parts) > 2 or (len(path.parts) == 2 and path.parent.is_dir())
+    if path.exists() or beside_others or isinstance(model, Path) or model.startswith(("/", ".", "~")):
         raise DajareError(f"there is no model folder at {model}")
     return model
 
@@ -54,7 +58,7 @@ def write_settings(folder: Path, settings: dict[str, Any]) -> None:
 
 def claim(folder: Path) -> Path:
     """Make the folder for a new run, which never overwrites an old one."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(not f.name.startswith(STAGE) for f in folder.iterdir())):
         raise DajareError(f"{folder} already exists and is not an empty folder; choose another --output")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -63,11 +67,13 @@ def claim(folder: Path) -> Path:
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files then move into `folder`, so a kill or a full disk leaves none half written."""
-    with TemporaryDirectory(dir=folder.parent if not folder.exists() else folder, prefix=".saving-") as scratch:
-        stage = Path(scratch) / "files"
+    stage = (folder if folder.exists() else folder.parent) / STAGE
+    shutil.rmtree(stage, ignore_errors=True)  # what a killed run left
+    try:
         stage.mkdir()
         yield stage
         for file in stage.iterdir():
+            file.chmod(stage.stat().st_mode & 0o666)  # safetensors ignores the umask, and writes for its owner alone
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
         if not folder.exists():
@@ -75,3 +81,7 @@ def staged(folder: Path) -> Iterator[Path]:
             return
         for file in list(stage.iterdir()):
             file.replace(folder / file.name)
+    except (OSError, SafetensorError) as error:
+        raise DajareError(f"cannot save to {folder}, which keeps what it had: {first_line(error)}") from error
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)

@@ -68,7 +68,9 @@ class LanguageModel:
         settings = read_settings(where)
         is_adapter = (Path(where) / "adapter_config.json").is_file()
         try:
-            base = str(LoraConfig.from_pretrained(where).base_model_name_or_path) if is_adapter else where
+            base = where
+            if is_adapter:
+                base = settings.pop("base", None) or str(LoraConfig.from_pretrained(where).base_model_name_or_path)
             network = AutoModelForCausalLM.from_pretrained(locate(base), dtype=torch.float32, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(locate(base), trust_remote_code=False)
             adapted = PeftModel.from_pretrained(network, where, is_trainable=True) if is_adapter else network
@@ -119,16 +121,18 @@ class LanguageModel:
     def save(self, folder: Path) -> None:
         if isinstance(self.network, PeftModel):
             config = copy.copy(self.network.peft_config["default"])
-            config.base_model_name_or_path = self.base
+            config.base_model_name_or_path = locate(self.base)
             config.save_pretrained(str(folder))
             weights = get_peft_model_state_dict(self.network, save_embedding_layers=False)
             save_file(
                 {name: w.half().contiguous() for name, w in weights.items()}, folder / "adapter_model.safetensors"
             )
+            # peft's own record of the base is a path on this machine. Ours finds the bundled model anywhere.
+            write_settings(folder, self.settings | {"base": self.base})
         else:
             self.network.save_pretrained(folder)
             self.format.tokenizer.save_pretrained(folder)
-        write_settings(folder, self.settings)
+            write_settings(folder, self.settings)
 
 
 def hidden_states(model: PreTrainedModel, rows: Sequence[Ids]) -> torch.Tensor:

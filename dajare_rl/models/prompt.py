@@ -37,6 +37,7 @@ class PromptFormat:
         )
         self.encode = lru_cache(maxsize=8192)(self._encode)
         self.eos: int = tokenizer.eos_token_id
+        self._unknown: int = self.eos if tokenizer.unk_token_id is None else tokenizer.unk_token_id
         self.pad: int = self.eos if tokenizer.pad_token_id is None else tokenizer.pad_token_id
         self.start: Ids = () if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
         self.plan_mark = self._mark(tokenizer.cls_token_id, "\n洒落:")
@@ -49,7 +50,9 @@ class PromptFormat:
     def _encode(self, text: str) -> Ids:
         """The ids of text as text: a literal `[SEP]` never becomes a control token."""
         parts = self._inside_control.split(text)
-        return tuple(i for part in parts for i in self.tokenizer.encode(part, add_special_tokens=False, verbose=False))
+        ids = (i for part in parts for i in self.tokenizer.encode(part, add_special_tokens=False, verbose=False))
+        # transformers 5 gives id 2 to an unknown character under a T5 tokenizer. For rinna's models, that is </s>.
+        return tuple(self._unknown if i == self.eos else i for i in ids)
 
     def prompt(self, source: str, *, plan: bool = True) -> Ids:
         return self.start + self.encode(source) + (self.plan_mark if plan else self.write_mark)

@@ -1,5 +1,6 @@
 """The reward's parts and their weights."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,9 @@ class CustomReward:
     """`file.py:name` or `module:name`, called as name(sources, rewrites) and giving a number for each rewrite."""
     weight: float = 1.0
     """What it is multiplied by."""
+
+    def __post_init__(self) -> None:
+        require(self, "a finite number", math.isfinite, "weight")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,4 +38,4 @@ class RewardConfig:
     """The judge behind `quality`. The default is the bundled one."""
 
     def __post_init__(self) -> None:
-        require(self, "0 or more", lambda value: value >= 0, "pun", "similarity", "length", "quality")
+        require(self, "0 or more", lambda value: 0 <= value < math.inf, "pun", "similarity", "length", "quality")

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from dajare_rl.data.edits import Edit
+from dajare_rl.errors import DajareError
 from dajare_rl.models.language_model import by_length, hidden_states
 from dajare_rl.models.prompt import Ids, PromptFormat
 
@@ -25,7 +26,10 @@ class Reader(nn.Module):
     def passage(self, edit: Edit) -> Passage:
         before = self.format.start + self.format.encode(edit.before)
         through = before + self.format.encode(edit.new)
-        return (*through, *self.format.encode(edit.after), self.format.eos), len(before), len(through)
+        ids = (*through, *self.format.encode(edit.after), self.format.eos)
+        if len(ids) > self.model.config.max_position_embeddings:
+            raise DajareError(f"the rewrite that starts {edit.rewrite[:20]!r} is too long for the judge")
+        return ids, len(before), len(through)
 
     def forward(self, passages: Sequence[Passage]) -> Tensor:
         """Logits, [rewrites, opinions], from the mean state on the edit and the mean state after it."""

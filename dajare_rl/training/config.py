@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dajare_rl.assets import LABELS, PROMPTS
-from dajare_rl.errors import require
+from dajare_rl.errors import require, require_seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,8 @@ class FinetuneConfig:
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda v: v is None or v > 0, "limit", "epochs", "batch_size", "learning_rate")
-        require(self, "0 or more", lambda value: value >= 0, "lora_rank", "seed")
+        require(self, "0 or more", lambda value: value >= 0, "lora_rank")
+        require_seed(self.seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +65,7 @@ class JudgeConfig:
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda value: value > 0, "lora_rank", "epochs", "batch_size", "learning_rate")
-        require(self, "0 or more", lambda value: value >= 0, "seed")
+        require_seed(self.seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,4 +95,5 @@ class ProposeConfig:
 
     def __post_init__(self) -> None:
         require(self, "at least 1", lambda value: value >= 1, "sentences")
-        require(self, "0 or more", lambda value: value >= 0, "best", "others", "seed")
+        require(self, "0 or more", lambda value: value >= 0, "best", "others")
+        require_seed(self.seed)

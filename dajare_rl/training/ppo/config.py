@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from dajare_rl.assets import PROMPTS
-from dajare_rl.errors import DajareError, require
+from dajare_rl.errors import DajareError, require, require_seed
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.reward.config import RewardConfig
 
@@ -105,7 +105,7 @@ class TrainConfig:
     validation: ValidationConfig = field(default_factory=ValidationConfig)
 
     def __post_init__(self) -> None:
-        require(self, "0 or more", lambda value: value >= 0, "seed")
+        require_seed(self.seed)
         require(self, "at least 1", lambda value: value is None or value >= 1, "threads")
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,10 @@ METRICS, CHECKPOINT = "metrics.jsonl", "checkpoint.safetensors"
 
 @dataclass
 class Progress:
+    prompts_checksum: int
     updates: int = 0
+    unlogged: dict[str, Any] | None = field(default_factory=dict)
+    """The metrics of an update whose validation is still to come. At the start, that of the starting policy."""
     best_reward: float | None = None
     metrics_bytes: int = 0
     """The size of `metrics.jsonl` at the checkpoint. Later lines will be written again."""
@@ -88,10 +91,10 @@ class RunFolder:
         with staged(self.path) as stage:
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, stage / CHECKPOINT, metadata)
 
-    def load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
+    def load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Progress | None:
         path = self.path / CHECKPOINT
         if not path.exists():
-            return Progress()
+            return None
         try:
             with safe_open(path, "pt") as file:
                 metadata = file.metadata()

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -47,8 +47,12 @@ class Trainer:
         if config.tensorboard and not find_spec("tensorboard"):
             raise DajareError("logging to TensorBoard needs it installed: pip install tensorboard")
         sentences = read_sentences(config.prompts, config.column)
+        # The model picks its own precision, so the one in a user's Accelerate config must not add a loss scaler.
         self.accelerator = Accelerator(
-            cpu=not torch.cuda.is_available(), log_with="tensorboard" if config.tensorboard else None, project_dir="."
+            cpu=not torch.cuda.is_available(),
+            mixed_precision="no",
+            log_with="tensorboard" if config.tensorboard else None,
+            project_dir=".",
         )
         self.device, processes = self.accelerator.device, self.accelerator.num_processes
         if ppo.batch_size % processes or ppo.batch_size < processes * ppo.minibatches:
@@ -61,6 +65,9 @@ class Trainer:
         set_seed(config.seed)
 
         self.model = LanguageModel.load(config.model)
+        if self.model.settings.get("decoding", {}).get("plan", config.decoding.plan) != config.decoding.plan:
+            setting = str(not config.decoding.plan).lower()
+            raise DajareError(f"{config.model} learned the other prompt format; set --decoding.plan {setting}")
         self.model.settings = {"decoding": asdict(config.decoding)}
         self.model.make_trainable(ppo.lora_rank, self.device)
         self.reference = self.model.frozen(self.device)
@@ -91,33 +98,39 @@ class Trainer:
 
     def run(self, resume: bool = False) -> Path:
         """Train to the end, and return the run's folder."""
-        progress = self._open(resume)
-        batch_size, every = self.config.ppo.batch_size, self.config.validation.every
-        if progress.best_reward is None:
-            self._finish_update(progress, {}, validate=True)
+        progress, size = self._open(resume), self.config.ppo.batch_size
+        quiet = not self.accelerator.is_main_process
         bar = tqdm(
-            total=self.updates * batch_size, initial=progress.updates * batch_size, desc="PPO", unit="episode",
-            disable=not self.accelerator.is_main_process,
-        )  # fmt: skip
+            total=self.updates * size, initial=progress.updates * size, desc="PPO", unit="episode", disable=quiet
+        )
         with bar, _deferred_interrupt() as interrupted:
-            while progress.updates < self.updates:
-                row = self.update(progress.updates)
-                progress.updates += 1
-                due = progress.updates * batch_size % every < batch_size or progress.updates == self.updates
-                stop = any(gather_object([interrupted.is_set()]))
-                self._finish_update(progress, row, validate=due, checkpoint=stop)
-                bar.set_postfix(reward=f"{row['reward']:.2f}", kl=f"{row['kl']:.2f}", refresh=False)
-                bar.update(batch_size)
-                if stop:
+
+            def stop_if_asked() -> None:
+                # Asked between the phases of an update, since `accelerate launch` kills 5 seconds after a Ctrl-C.
+                if any(gather_object([interrupted.is_set()])):
+                    if self.accelerator.is_main_process:
+                        self.folder.save_checkpoint(self.agent, self.optimizer, progress)
                     raise KeyboardInterrupt(f"saved; continue with --resume --output {self.folder.path}")
+
+            self._record(progress)
+            while progress.updates < self.updates:
+                stop_if_asked()
+                progress.unlogged = row = self.update(progress.updates, stop_if_asked)
+                progress.updates += 1
+                stop_if_asked()
+                self._record(progress)
+                bar.set_postfix(reward=f"{row['reward']:.2f}", kl=f"{row['kl']:.2f}", refresh=False)
+                bar.update(size)
         self.accelerator.end_training()
         return self.folder.path
 
     def _open(self, resume: bool) -> Progress:
-        progress = Progress()
+        progress = fresh = Progress(zlib.crc32("\n".join(self.held_out + self.prompts).encode()))
         if resume:
             self.folder.check_same(self.config)
-            progress = self.folder.load_checkpoint(self.agent, self.optimizer)
+            progress = self.folder.load_checkpoint(self.agent, self.optimizer) or fresh
+            if progress.prompts_checksum != fresh.prompts_checksum:
+                raise DajareError(f"cannot resume {self.folder.path}: its prompts have changed")
         self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
             if not resume:
@@ -127,7 +140,7 @@ class Trainer:
         self.accelerator.init_trackers("tensorboard")
         return progress
 
-    def update(self, number: int) -> dict[str, Any]:
+    def update(self, number: int, before_learning: Callable[[], None] = lambda: None) -> dict[str, Any]:
         """Sample a batch and learn from it. All that is random follows from the seed, `number` and the rank."""
         ppo, started = self.config.ppo, time.perf_counter()
         share = ppo.batch_size // self.accelerator.num_processes
@@ -136,6 +149,7 @@ class Trainer:
         rng = random.Random(f"{self.config.seed}/{number}/{self.accelerator.process_index}")
         episodes, _, scores = self._play(self._current_policy(), sources, rng.getrandbits(63))
         experiences, state = assess(self.agent, self.reference, episodes, scores["reward"], ppo, self.accelerator)
+        before_learning()
         for group, rate in zip(self.optimizer.param_groups, (ppo.learning_rate, ppo.value_learning_rate), strict=True):
             group["lr"] = rate * (1 - number / self.updates)
         losses = learn(self.prepared, self.optimizer, experiences, ppo, self.accelerator, rng)
@@ -173,8 +187,14 @@ class Trainer:
         means = {f"validation_{name}": fmean(scores[name] for _, scores in results) for name in results[0][1]}
         return means | {"samples": [text for text, _ in results[:LOGGED_SAMPLES]]}
 
-    def _finish_update(self, progress: Progress, row: dict[str, Any], validate: bool, checkpoint: bool = False) -> None:
-        improved = False
+    def _record(self, progress: Progress) -> None:
+        """Log the last update. When it is time, validate, keep the policy if it is the best, and save a checkpoint."""
+        row, progress.unlogged, improved = progress.unlogged, None, False
+        if row is None:
+            return
+        size = self.config.ppo.batch_size
+        episodes = progress.updates * size
+        validate = episodes % self.config.validation.every < size or progress.updates == self.updates
         if validate:
             row = row | self.validate()
             # Before the first update there is no training batch, so the line shows the starting policy's validation.
@@ -183,18 +203,17 @@ class Trainer:
             progress.best_reward = row["validation_reward"] if improved else progress.best_reward
         if not self.accelerator.is_main_process:
             return
-        episodes = progress.updates * self.config.ppo.batch_size
         self.folder.log({"episodes": episodes} | row)
         self.accelerator.log(row | ({"samples": "\n\n".join(map(str, row["samples"]))} if validate else {}), episodes)
         if improved:
             self.folder.save_best(self.model)
-        if validate or checkpoint:
+        if validate:
             self.folder.save_checkpoint(self.agent, self.optimizer, progress)
 
 
 @contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that the update in hand ends and is saved."""
+    """Turn Ctrl-C and SIGTERM into a flag, so that the run can stop at a point from which it resumes exactly."""
     flag = threading.Event()
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     previous = {number: signal.signal(number, lambda *_: flag.set()) for number in signals}

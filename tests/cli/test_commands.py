@@ -1,0 +1,111 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from dajare_rl.cli import main
+from dajare_rl.cli.settings import parse_config
+from dajare_rl.training.ppo.config import TrainConfig
+
+DAJARE = [sys.executable, "-m", "dajare_rl"]
+OFFLINE = os.environ | {"HF_HUB_OFFLINE": "1"}
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "typo.yaml").write_text("ppo:\n  epoks: 3\n")
+    (tmp_path / "broken.yaml").write_text("ppo: [1\n")
+    (tmp_path / "english.txt").write_text("one\ntwo\nthree\n")
+    (tmp_path / "mixed.jsonl").write_text('"布団が吹っ飛んだ"\n\n{oops\n"hello"\n"電車で会社に行った。"\n', "utf-8")
+    return tmp_path
+
+
+def test_generate_offline_prints_marked_puns_and_nothing_else():
+    done = subprocess.run(
+        [*DAJARE, "generate", "雨が降りそうなので傘を持って出かけた。", "-n", "3"], capture_output=True, env=OFFLINE
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert [line.count("【") for line in done.stdout.decode().splitlines()] == [0, 2, 2, 2]
+
+
+def test_generate_json_keeps_every_record_in_place(here, capsys):
+    assert main(["generate", "--input", "mixed.jsonl", "-n", "2", "--json"]) == 0
+    out, err = capsys.readouterr()
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert [row["source"] for row in rows] == ["布団が吹っ飛んだ", "{oops", "hello", "電車で会社に行った。"]
+    assert [row.get("error") for row in rows] == [None, "not valid JSON", "the text is not Japanese", None]
+    assert [{"text", "anchor", "echo", "score"} <= set(c) for c in rows[3]["candidates"]] == [True, True]
+    assert "line 3: not valid JSON" in err
+
+
+def test_detect_json_keeps_every_record_in_place(here, capsys):
+    assert main(["detect", "--input", "mixed.jsonl", "--json"]) == 0
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [(row["is_pun"], "error" in row) for row in rows] == [(True, False), (False, True), *[(False, False)] * 2]
+    assert rows[0]["spans"][0] == [0, 2] and rows[0]["reading"].startswith("フトン")
+
+
+def test_a_closed_pipe_ends_quietly():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*DAJARE, "detect", "--input", "-"], **pipes) as process:
+        process.stdin.write("布団が吹っ飛んだ\n".encode() * 5000)
+        process.stdin.close()
+        assert process.stdout.readline().startswith(b"pun")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("generate --input gone.txt", "cannot read gone.txt"),
+        ("detect --input empty.txt", "empty.txt is empty"),
+        ("generate hello", "not Japanese"),
+        ("generate 傘だ --model ./gone", "no model folder at ./gone"),
+        ("generate 傘だ --model .", "holds no model"),
+        ("generate 傘だ --judge .", "holds no judge"),
+        ("generate 傘だ -n 0", "at least 1"),
+        ("train --config typo.yaml", "epoks"),
+        ("train --config broken.yaml", "not valid YAML"),
+        ("train --config gone.yaml", "cannot read gone.yaml"),
+        ("train --ppo.epoks 3", "ppo.epoks"),
+        ("train --ppo.epochs 0", "epochs must be at least 1"),
+        ("train --decoding.repeat ban", "repeat must be"),
+        ("train --prompts empty.txt", "empty.txt is empty"),
+        ("train --prompts english.txt --threads 1", "0 of 3 sentences"),
+        ("train --seed -1", "seed must be"),
+        ("train --decoding.plan false --threads 1", "other prompt format"),
+        ("train --resume", "no run to resume"),
+        ("finetune --output .", "already exists"),
+    ],
+)
+def test_bad_input_gets_one_line_with_the_cause(here, capsys, command, cause):
+    assert main(command.split()) != 0
+    out, err = capsys.readouterr()
+    assert out == "" and len(err.splitlines()) == 1 and cause in err
+    assert not (here / "runs").exists()
+
+
+@pytest.mark.parametrize("command", ["generate 傘だ --model nobody/none", "train --reward.encoder nobody/none"])
+def test_an_unreachable_model_gets_one_line(here, command):
+    done = subprocess.run([*DAJARE, *command.split()], capture_output=True, text=True, env=OFFLINE)
+    assert done.returncode == 2 and len(done.stderr.splitlines()) == 1 and "nobody/none" in done.stderr
+
+
+def test_flags_win_over_the_file_wherever_they_stand(tmp_path):
+    (tmp_path / "c.yaml").write_text("# 設定\nseed: 1\nppo:\n  epochs: 3\n  learning_rate: 3e-5\n", encoding="utf-16")
+    config = parse_config(TrainConfig, "train", ["--ppo.epochs", "7", "--config", str(tmp_path / "c.yaml")])
+    assert (config.seed, config.ppo.epochs, config.ppo.learning_rate) == (1, 7, 3e-5)
+
+
+@pytest.mark.parametrize("command", ["", "generate", "detect", "train", "finetune", "propose", "train-judge"])
+def test_help_loads_no_torch(command):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *DAJARE[1:], *command.split(), "--help"], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "usage: dajare" in done.stdout
+    assert " torch" not in done.stderr

@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.labels import load_labels
+from dajare_rl.data.pairs import is_held_out, load_pairs, split_pairs, working_pairs
+from dajare_rl.errors import DajareError
+
+TEXT = st.text("あかがｶﾞ傘Ａ…。😂゙㍿", max_size=8)
+
+
+@pytest.mark.parametrize(
+    ("marked", "source", "rewrite"),
+    [
+        ("［かさばる］傘だ", "傘だ", "かさばる傘だ"),
+        ("猫が［横になった→寝転んだ］。", "猫が横になった。", "猫が寝転んだ。"),
+    ],
+)
+def test_bracket_notation(marked, source, rewrite):
+    edit = Edit.parse(marked)
+    assert (edit.source, edit.rewrite, edit.marked) == (source, rewrite, marked)
+
+
+@given(TEXT, TEXT)
+def test_the_edit_between_two_texts_joins_them(source, rewrite):
+    edit = Edit.between(source, rewrite)
+    assert (edit.source, edit.rewrite) == (source, rewrite)
+
+
+@given(TEXT, st.integers(0, 30))
+def test_an_edit_keeps_the_users_characters(original, at):
+    normal = normalize(original)
+    own = Edit(normal[:at], "", "猫", normal[at:]).on(original)
+    assert own is None or (own.source == original and normalize(own.before) == normal[:at])
+
+
+def test_an_edit_never_cuts_a_character():
+    assert Edit("ガス", "", "猫", "...").on("ｶﾞｽ…") == Edit("ｶﾞｽ", "", "猫", "…")
+    assert Edit("ガス.", "", "猫", "..").on("ｶﾞｽ…") is None
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("傘\tかさ\tかさばる傘\t", "line 2: the sentence needs exactly one"),
+        ("笠\tかさ\t［かさばる］傘\t", "anchor '笠'"),
+        ("傘\t重\t［かさばる］傘\t", "echo '重'"),
+        ("傘\tかさ\t［かさばる］傘\t9", "fit must be"),
+    ],
+)
+def test_a_bad_pair_is_named(tmp_path, row, message):
+    (tmp_path / "mine.tsv").write_text(f"anchor\techo\tsentence\tfit\n{row}\n", encoding="utf-8")
+    with pytest.raises(DajareError, match=message):
+        load_pairs([tmp_path])
+
+
+def test_the_split_is_fixed_and_shares_no_sentence():
+    training, held_out = split_pairs(load_pairs())
+    assert 0.015 < len(held_out) / len(training) < 0.04
+    assert not {p.source.rstrip("。") for p in training} & {p.source.rstrip("。") for p in held_out}
+    assert [i for i in range(100) if is_held_out(f"文{i}。")] == [8, 61]
+
+
+def test_a_users_pair_is_never_held_out(tmp_path):
+    pair = split_pairs(load_pairs())[1][0]
+    path = tmp_path / "mine.csv"
+    path.write_text(f"anchor,echo,sentence\n{pair.anchor},{pair.echo},{pair.edit.marked}\n", encoding="utf-8")
+    assert pair.edit not in {p.edit for p in working_pairs()}
+    assert pair.edit in {p.edit for p in working_pairs([path])}
+
+
+def test_an_unfinished_label_is_refused(tmp_path):
+    path = tmp_path / "sheet.csv"
+    path.write_text("anchor,echo,sentence,pun,natural,faithful\n傘,かさ,［かさばる］傘,1,,1\n", encoding="utf-8")
+    with pytest.raises(DajareError, match="line 2: pun, natural and faithful"):
+        load_labels([path])
