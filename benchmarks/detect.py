@@ -1,4 +1,4 @@
-"""A detector's accuracy on labelled files and on the held-out pun pairs, and how little style sways it.
+"""A detector's accuracy on labelled files, held-out pun pairs and repeated nouns, and how much style sways it.
 
     python benchmarks/detect.py FILE... [--model DIR] [--halves]
 
@@ -7,7 +7,7 @@ A file has the columns text and label, and perhaps kind or source to report by.
 
 import argparse
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 from detect_sets import METRICS, Row, is_unread, measure, print_header, print_row, read_set
@@ -15,9 +15,29 @@ from detect_sets import METRICS, Row, is_unread, measure, print_header, print_ro
 from dajare_rl.classifier import Detector
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.phonetics import analyze
+from dajare_rl.phonetics.kana import to_katakana
 from dajare_rl.phonetics.spelling import has_kanji
 
 BANDS = ((0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 1.01))
+NOUNS = (
+    "狼:おおかみ 羊:ひつじ 猪:いのしし 栗鼠:りす 鴨:かも 燕:つばめ 鯖:さば 鮪:まぐろ 蝶:ちょう 蛍:ほたる "
+    "竹:たけ 松:まつ 菊:きく 芋:いも 豆:まめ 葱:ねぎ 餅:もち 飴:あめ 塩:しお 味噌:みそ "
+    "枕:まくら 鏡:かがみ 財布:さいふ 鉛筆:えんぴつ 茶碗:ちゃわん 袋:ふくろ 畳:たたみ 窓:まど 船:ふね 星:ほし"
+)
+FRAMES = (
+    "{}が{}にぶつかった", "{}の横で{}を描く", "一つ目の{}と二つ目の{}を比べた", "{}は{}でも種類が違う",
+    "{}を頼んだら、別の{}が届きました", "{}、{}。", "この{}もあの{}も好きです", "{}って{}のこと？",
+)  # fmt: skip
+
+
+def repeats() -> list[Row]:
+    """One noun twice in a sentence, in every pair of kanji, hiragana and katakana."""
+    return [
+        {"text": frame.format(first, second), "label": "0", "kind": "same spelling" if first == second else "respelled"}
+        for kanji, kana in (noun.split(":") for noun in NOUNS.split())
+        for first, second in product((kanji, kana, to_katakana(kana)), repeat=2)
+        for frame in FRAMES
+    ]
 
 
 def held_out_pairs() -> list[Row]:
@@ -92,6 +112,7 @@ def main() -> None:
     for path in arguments.files:
         report(path.name, read_set(path), detector, arguments.halves)
     report("held-out pairs", held_out_pairs(), detector, halves=False)
+    report("repeated nouns", repeats(), detector, halves=False)
 
 
 if __name__ == "__main__":

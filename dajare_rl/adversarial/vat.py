@@ -23,7 +23,7 @@ Predict = Callable[[Tensor], Tensor]
 
 @dataclass(frozen=True, kw_only=True)
 class VATConfig:
-    form: Form = "weighted"
+    form: Form = "two-level"
     """Perturb whole sentences, sentences and each token, or both with tokens weighted by their gradient."""
     weight: float = 0.2
     """α, the weight of the adversarial loss beside the task's."""

@@ -11,7 +11,7 @@ from dajare_rl.phonetics.roots import beat_places, beat_roots
 from dajare_rl.phonetics.spelling import has_kanji
 from dajare_rl.phonetics.tokens import Token
 
-_CASE_PARTICLES = ("が", "を", "は", "の", "と", "に", "も", "へ", "より", "で", "や", "から")
+_CASE_PARTICLES = ("が", "を", "は", "の", "と", "に", "も", "へ", "より", "で", "や", "から", "って")
 _ADJECTIVE_ENDINGS = frozenset({"イ", "ク", "カ", "シ", "シク", "シカ"})
 """As sound keys, so シ stands for しい and カ for かっ."""
 _SHORTEST_ROOT = 4
@@ -33,10 +33,11 @@ class Kinship(Enum):
 def beat_kinship(line: Line, i: int, j: int) -> Kinship:
     """Whether the beats i < j are the same part of the same word, or are read from the same kanji."""
     m, n = line.owners[i], line.owners[j]
-    if m == n:  # きらきら
-        return Kinship.SAME
     tokens = line.tokens
     s, t = tokens[m], tokens[n]
+    # きらきら is one word; and the tagger may take one 燕 for a bird and the other for a name.
+    if m == n or (s.has_kanji and s.surface == t.surface):
+        return Kinship.SAME
     a, b = i - line.starts[m], j - line.starts[n]
     # A name's lemma is only its reading, so 奥州 and 欧洲 share one.
     namesakes = s.pos2 == "固有名詞" and s.has_kanji and t.has_kanji
@@ -79,8 +80,9 @@ def spells_noun(line: Line, beat: int, noun: Token) -> bool:
     if before is not None and token.pos == "接尾辞" and before.is_content:  # 久しぶりに
         return False
     # かめ and カメ are listed as spellings of 亀, but やかん is no spelling of 夜間.
+    lemmas = {noun.lemma, *(entry.lemma for entry in entries(noun.surface))}
     listed = to_katakana(kana) == to_katakana(noun.surface) or any(
-        entry.lemma == noun.lemma for form in (kana, to_hiragana(kana)) for entry in entries(form)
+        entry.lemma in lemmas for form in (kana, to_hiragana(kana)) for entry in entries(form)
     )
     if following.startswith(_CASE_PARTICLES, size) and not following.startswith(("です", "でし"), size):
         broken = len(surfaces[0]) < size and any(t.pos in _DEBRIS for t in line.tokens[n : n + 2])

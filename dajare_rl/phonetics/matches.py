@@ -11,6 +11,7 @@ from dajare_rl.phonetics.tokens import Token
 from dajare_rl.phonetics.words import Span
 
 _LENGTH_MARKS = "ーッ"
+_NEVER_AFTER_ADVERB = ("が", "を", "は", "の")
 
 
 @dataclass(slots=True)
@@ -142,7 +143,11 @@ def _respells(line: Line, noun: Side, kana: Side) -> bool:
     if other.known and kana.whole and kana.words == 1:
         # The tagger is reliable on adverbs (薬とくすりと), loanwords (タイと鯛) and names in kanji (那須のナス).
         listed_noun = other.pos2 == "普通名詞" and (other.origin == "外" or word.origin in ("外", "固"))
-        if listed_noun or other.pos in ("副詞", "形状詞"):
+        following = line.tokens[line.owners[kana.last] + 1 : line.owners[kana.last] + 2]
+        adverbial = other.pos in ("副詞", "形状詞") and all(
+            token.surface not in _NEVER_AFTER_ADVERB for token in following
+        )
+        if listed_noun or adverbial:
             return False
     return spells_noun(line, min(kana.first + noun.word_start - noun.first, kana.last), word)
 

@@ -53,7 +53,10 @@ class Token:
 
 @lru_cache(maxsize=1 << 14)
 def read_as(token: Token, reading: str) -> Token:
-    return replace(token, reading=reading, beats=beats(reading), key=sound_key(reading), rhyme=rhyme(reading))
+    """The token with its reading settled, as a counter settles a number's: the 2 of 2つ is never ツー."""
+    return replace(
+        token, reading=reading, beats=beats(reading), key=sound_key(reading), rhyme=rhyme(reading), others=()
+    )
 
 
 def is_content(pos: str, pos2: str) -> bool:
