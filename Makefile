@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install train test
+.PHONY: install train test weights
 
 install: .venv/installed
 
@@ -19,3 +19,11 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+WEIGHTS := runs/weights
+
+weights: install
+	$(BIN)/dajare finetune --output $(WEIGHTS)/sft
+	$(BIN)/dajare train-judge --output $(WEIGHTS)/judge
+	$(BIN)/dajare train --config configs/release.yaml --model $(WEIGHTS)/sft --reward.judge $(WEIGHTS)/judge \
+		--output $(WEIGHTS)/ppo

@@ -8,6 +8,7 @@ call for each sentence's plans. It is handed its plans for free, and it verifies
 
 import argparse
 import json
+import random
 import resource
 import time
 from collections.abc import Callable
@@ -17,11 +18,10 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from dajare_rl.assets import MODELS, PROMPTS
-from dajare_rl.cli.generate import BATCH_SIZE
 from dajare_rl.data.edits import normalize
 from dajare_rl.data.files import read_sentences
 from dajare_rl.generation.verify import verify
-from dajare_rl.rewriter import TEMPERATURE, Rewriter
+from dajare_rl.rewriter import TEMPERATURE, TRIES, Rewriter
 
 SAMPLE = 40
 """Sentences timed one at a time. The plain loop has no other way, so this is its speed on a file too."""
@@ -47,7 +47,7 @@ def main() -> None:
     plain = PeftModel.from_pretrained(
         AutoModelForCausalLM.from_pretrained(MODELS["base"], dtype="float32"), MODELS["ppo"]
     )
-    plans = {source: rewriter.plans(source) for source in sample}
+    plans = {source: list(rewriter.policy.write(source, TRIES, TEMPERATURE, random.Random(0))) for source in sample}
 
     def plain_loop(source: str) -> None:
         prompts = [list(format.prompt(source) + format.plan(plan.cue)) for plan in plans[source]]
@@ -58,8 +58,8 @@ def main() -> None:
 
     times = {"plain": seconds_each(plain_loop, sample), "one": seconds_each(rewriter.generate, sample)}
     peaks, started = [], time.perf_counter()
-    for start in range(0, len(sentences), BATCH_SIZE):
-        rewriter.generate_many(sentences[start : start + BATCH_SIZE])
+    for text in sentences:
+        rewriter.generate(text)
         peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     times["file"] = (time.perf_counter() - started) / len(sentences)
     ratios = {f"{name}_ratio": times["plain"] / times[name] for name in ("one", "file")}

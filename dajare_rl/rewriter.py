@@ -1,7 +1,8 @@
 """Sentences in, ranked puns out: choose plans, write, verify, rank."""
 
+import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,20 +14,20 @@ from dajare_rl.data.edits import Edit, normalize
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
-from dajare_rl.generation.lexicon import Lexicon, Plan
+from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, Span, verify
-from dajare_rl.models.language_model import LanguageModel, by_length, default_device
+from dajare_rl.models.language_model import LanguageModel, default_device
 from dajare_rl.phonetics import is_japanese
 from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.similarity import content_kept
 
 MAX_CHARACTERS = 2000
-TRIES = 16
+TRIES = 12
 """Rewrites tried for each sentence."""
 TEMPERATURE = 0.5
-BATCH_SIZE = 128
+MIN_CONTENT_KEPT = 0.5
 SENTENCE = re.compile(rf"(?=\S)(?:{URL}|「[^「」\n]*」|[^。!?！？\r\n])*(?<!\s)[。!?！？]*")
 """A quotation or a URL never ends a sentence."""
 FULL_WIDTH = str.maketrans("!?", "！？")
@@ -99,24 +100,20 @@ class Rewriter:
 
     def generate(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Result:
         """Up to `n` puns for a sentence. In a paragraph, each candidate rewrites one sentence."""
-        return self.generate_many([text], n, seed, min_score)[0]
-
-    def generate_many(self, texts: Sequence[str], n: int = 5, seed: int = 0, min_score: float = 0.0) -> list[Result]:
-        """`generate` for each text, in shared batches."""
-        if isinstance(texts, str):
-            raise DajareError("generate_many takes a list of texts; call generate for one")
         if n < 1:
             raise DajareError(f"n must be at least 1, not {n}")
-        usable = [self._sentences(text) for text in texts]
-        sentences = [sentence for found in usable if not isinstance(found, Result) for sentence in found]
-        generator = torch.Generator(self.policy.model.device).manual_seed(seed % 2**63)
-        written = iter((self._planned if self.policy.decoding.plan else self._free)(sentences, generator))
-        return [
-            found
-            if isinstance(found, Result)
-            else _ranked(text, [candidate for _ in found for candidate in next(written) if candidate], n, min_score)
-            for text, found in zip(texts, usable, strict=True)
-        ]
+        sentences = self._sentences(text)
+        if isinstance(sentences, Result):
+            return sentences
+        rewrite, rng = self._planned if self.policy.decoding.plan else self._free, random.Random(seed)
+        found = [candidate for sentence in sentences for candidate in rewrite(sentence, rng) if candidate]
+        return _ranked(text, found, n, min_score)
+
+    def generate_many(self, texts: Iterable[str], n: int = 5, seed: int = 0, min_score: float = 0.0) -> list[Result]:
+        """`generate` for each text. A result does not depend on the other texts."""
+        if isinstance(texts, str):
+            raise DajareError("generate_many takes a list of texts; call generate for one")
+        return [self.generate(text, n, seed, min_score) for text in texts]
 
     def _sentences(self, text: str) -> list[Sentence] | Result:
         """The sentences that can be rewritten, or the result that says why there are none."""
@@ -132,50 +129,29 @@ class Rewriter:
         found = [sentence for sentence in found if self.policy.accepts(sentence.normal)]
         return found or Result(text, reason="no known phrase sounds like a word of the text")
 
-    def propose(self, sources: Sequence[str], generator: torch.Generator) -> list[list[Pun]]:
-        """The distinct verified rewrites of each normalised sentence, unranked."""
-        jobs = [(index, plan) for index, source in enumerate(sources) for plan in self.plans(source)]
-        found: list[dict[str, Pun]] = [{} for _ in sources]
-        for (index, plan), text in zip(jobs, self._write([(sources[i], p) for i, p in jobs], generator), strict=True):
-            if text and (pun := verify(sources[index], text, [plan])):
-                found[index].setdefault(text, pun)
-        return [list(puns.values()) for puns in found]
+    def propose(self, source: str, rng: random.Random) -> list[tuple[Pun, float]]:
+        """The distinct verified rewrites of a normalised sentence with the judge's scores, best first."""
+        written = self.policy.write(source, TRIES, TEMPERATURE, rng)
+        puns = list({text: pun for plan, text in written.items() if (pun := verify(source, text, [plan]))}.values())
+        return sorted(zip(puns, self.judge.score(puns), strict=True), key=lambda scored: -scored[1])
 
-    def plans(self, source: str) -> list[Plan]:
-        """The plans that the policy thinks likeliest."""
-        plans = self.policy.lexicon.plans(source)
-        if len(plans) <= TRIES:
-            return list(plans)
-        likelihood = dict(zip(plans, self.policy.plan_log_probabilities(source), strict=True))
-        return sorted(plans, key=lambda plan: -likelihood[plan])[:TRIES]
-
-    def _write(self, jobs: Sequence[tuple[str, Plan]], generator: torch.Generator) -> list[str | None]:
-        texts: dict[int, str | None] = {}
-        for batch in by_length([len(source) for source, _ in jobs], BATCH_SIZE):
-            texts.update(zip(batch, self.policy.write([jobs[i] for i in batch], TEMPERATURE, generator), strict=True))
-        return [texts[index] for index in range(len(jobs))]
-
-    def _planned(self, sentences: Sequence[Sentence], generator: torch.Generator) -> Iterator[list[Candidate | None]]:
-        proposed = self.propose([sentence.normal for sentence in sentences], generator)
-        scores = iter(self.judge.score([pun for puns in proposed for pun in puns]))
-        for sentence, puns in zip(sentences, proposed, strict=True):
-            yield [sentence.candidate(pun.edit, pun.anchor, pun.echo, next(scores)) for pun in puns]
+    def _planned(self, sentence: Sentence, rng: random.Random) -> Iterator[Candidate | None]:
+        for pun, score in self.propose(sentence.normal, rng):
+            yield sentence.candidate(pun.edit, pun.anchor, pun.echo, score)
 
     @cached_property
     def _detector(self) -> Detector:
         return Detector.load()
 
-    def _free(self, sentences: Sequence[Sentence], generator: torch.Generator) -> Iterator[list[Candidate | None]]:
+    def _free(self, sentence: Sentence, rng: random.Random) -> Iterator[Candidate | None]:
         """A policy with no plans has no phrase to verify. The detector finds its echo, and gives the score."""
-        for sentence in sentences:
-            source = sentence.normal
-            own = map(self.policy.rewrite_of, self.policy.roll_out([source] * TRIES, generator))
-            rewrites = [normalize(text) for text in dict.fromkeys(own) if text and text not in source]
-            yield [
-                sentence.candidate(Edit.between(source, found.text), found.spans[0], found.spans[1], found.score * kept)
-                for found in self._detector.detect(rewrites)
-                if found.is_pun and len(found.spans) >= 2 and (kept := content_kept(source, found.text)) >= 0.5
-            ]
+        source, generator = sentence.normal, torch.Generator(self.policy.model.device).manual_seed(rng.getrandbits(63))
+        texts = map(self.policy.rewrite_of, self.policy.roll_out([source] * TRIES, generator))
+        rewrites = dict.fromkeys(normalize(text) for text in texts if text and text not in source)
+        for found in self._detector.detect(list(rewrites)):
+            if found.spans and (kept := content_kept(source, found.text)) >= MIN_CONTENT_KEPT:
+                edit = Edit.between(source, found.text)
+                yield sentence.candidate(edit, found.spans[0], found.spans[1], found.score * kept)
 
 
 def _ranked(source: str, candidates: list[Candidate], n: int, min_score: float) -> Result:

@@ -92,7 +92,7 @@ def test_a_batch_keeps_its_order(rewriter):
     texts = ["電車で会社に行った。", "hello", RAIN]
     results = rewriter.generate_many(texts, n=1)
     assert [(result.source, len(result.candidates)) for result in results] == list(zip(texts, [1, 0, 1], strict=True))
-    assert results[0].candidates[0].anchor in texts[0]
+    assert results[2] == rewriter.generate(RAIN, n=1)
     with pytest.raises(DajareError, match="list of texts"):
         rewriter.generate_many(RAIN)
 

@@ -10,8 +10,6 @@ from dajare_rl.cli.records import batches, highlight, print_json, records_of, re
 if TYPE_CHECKING:
     from dajare_rl.rewriter import Result
 
-BATCH_SIZE = 64
-
 
 def run(argv: Sequence[str]) -> int:
     parser = text_parser("generate", "Rewrite sentences into puns, best first.")
@@ -30,19 +28,18 @@ def run(argv: Sequence[str]) -> int:
 
     rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge)
     failed = False
-    for batch in batches(records, BATCH_SIZE):
-        texts = [record.text for record in batch if not record.error]
-        results = iter(rewriter.generate_many(texts, arguments.n, arguments.seed, arguments.min_score))
-        for record in batch:
-            result = Result(record.text, error=record.error) if record.error else next(results)
-            if result.error:
-                report(record, result.error, arguments)
-                failed = True
-            if arguments.json:
-                fields = {"source": result.source, "candidates": [asdict(c) for c in result.candidates]}
-                print_json(fields | ({"reason": result.reason} if result.reason else {}), result.error)
-            elif arguments.input or not result.error:
-                show(result)
+    for (record,) in batches(records, 1):
+        result = Result(record.text, error=record.error)
+        if not record.error:
+            result = rewriter.generate(record.text, arguments.n, arguments.seed, arguments.min_score)
+        if result.error:
+            report(record, result.error, arguments)
+            failed = True
+        if arguments.json:
+            fields = {"source": result.source, "candidates": [asdict(c) for c in result.candidates]}
+            print_json(fields | ({"reason": result.reason} if result.reason else {}), result.error)
+        elif arguments.input or not result.error:
+            show(result)
     return int(failed and not arguments.input and not arguments.json)
 
 

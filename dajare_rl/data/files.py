@@ -56,7 +56,9 @@ def read_text(path: Path) -> str:
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
     text = decoded.unicode_markup or ""
     allowed = [decoded.detector.sniffed_encoding] if decoded.detector.sniffed_encoding else ENCODINGS
-    if decoded.original_encoding not in allowed or decoded.contains_replacement_characters or "\0" in text:
+    # Almost any bytes pass for Shift_JIS, so there a NUL gives away a binary file or UTF-16 with no BOM.
+    binary = "\0" in text and decoded.original_encoding != "utf-8"
+    if decoded.original_encoding not in allowed or decoded.contains_replacement_characters or binary:
         raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, or it is damaged")
     if not text.strip():
         raise DajareError(f"{path} is empty")

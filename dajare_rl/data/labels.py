@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dajare_rl.assets import LABELS
 from dajare_rl.data.files import read_table, tables_in
-from dajare_rl.data.pairs import Pair, parse_pair
+from dajare_rl.data.pairs import Pair, digit, parse_pair
 from dajare_rl.errors import DajareError
 
 BITS = ("pun", "natural", "faithful")
@@ -18,21 +18,29 @@ class Label:
     pun: bool
     natural: bool
     faithful: bool
+    doubted: bool = False
+    """A second, stricter reader turned it down."""
 
     @property
     def good(self) -> bool:
         return self.pun and self.natural and self.faithful
 
+    @property
+    def approval(self) -> float:
+        """The share of its readers who found it good."""
+        return self.good / (1 + self.doubted)
+
 
 def load_labels(paths: Sequence[Path] = (LABELS,)) -> list[Label]:
-    """Read tables, or folders of them, with the columns of a pair and pun, natural and faithful as 0 or 1."""
+    """Read tables, or folders of them, with the columns of a pair and pun, natural, faithful and optionally second."""
     labels = []
     for path in tables_in(paths):
         for row in read_table(path, ["anchor", "echo", "sentence", *BITS]):
             try:
-                if any(row[bit] not in ("0", "1") for bit in BITS):
+                if any(digit(row[bit]) not in ("0", "1") for bit in BITS):
                     raise DajareError("pun, natural and faithful must each be 0 or 1")
-                labels.append(Label(parse_pair(row), *(row[bit] == "1" for bit in BITS)))
+                pun, natural, faithful = (digit(row[bit]) == "1" for bit in BITS)
+                labels.append(Label(parse_pair(row), pun, natural, faithful, digit(row.get("second", "")) == "0"))
             except DajareError as error:
                 raise DajareError(f"{path}, line {row['line']}: {error}") from error
     return labels

@@ -62,7 +62,7 @@ def load_pairs(paths: Sequence[Path] = (PAIRS,)) -> list[Pair]:
 
 def parse_pair(row: dict[str, str]) -> Pair:
     anchor, echo = normalize(row["anchor"]), normalize(row["echo"]).strip(PUNCTUATION)
-    edit, fit = Edit.parse(row["sentence"]), row.get("fit") or DEFAULT_FIT
+    edit, fit = Edit.parse(row["sentence"]), digit(row.get("fit") or DEFAULT_FIT)
     if not anchor or not (anchor in edit.before or anchor in edit.after):
         raise DajareError(f"the anchor {anchor!r} must stand outside the brackets")
     if not echo or echo not in edit.new:
@@ -70,6 +70,11 @@ def parse_pair(row: dict[str, str]) -> Pair:
     if fit not in FITS:
         raise DajareError(f"fit must be 1, 2 or 3, not {fit!r}")
     return Pair(anchor, echo, edit, int(fit))
+
+
+def digit(cell: str) -> str:
+    """A small number as an IME (３) or a spreadsheet (3.0) writes it."""
+    return normalize(cell).removesuffix(".0")
 
 
 def is_held_out(source: str, one_in: int = HELD_OUT_ONE_IN) -> bool:

@@ -7,7 +7,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
-from dajare_rl.models.language_model import hidden_states
+from dajare_rl.models.language_model import candidate_logits, hidden_states
 from dajare_rl.models.prompt import Ids
 
 Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
@@ -101,10 +101,6 @@ def replay(
         for position in range(len(episode.prompt) - 1, len(episode.ids) - 1)
     ]
     states = hidden.flatten(0, 1).index_select(0, torch.tensor(steps, device=hidden.device))
-    candidates = torch.cat([episode.candidates for episode in episodes])
-    head = model.get_output_embeddings()
-    logits = torch.bmm(states.to(head.weight.dtype)[:, None], torch.embedding(head.weight, candidates).mT)[:, 0].float()
-    if head.bias is not None:
-        logits = logits + head.bias[candidates]
+    logits = candidate_logits(model, states, torch.cat([episode.candidates for episode in episodes]))
     bias = torch.cat([episode.bias for episode in episodes])
     return ((logits + bias) / temperature).log_softmax(1), states

@@ -1,6 +1,7 @@
 """A causal language model with its prompt format: whole, or as a LoRA adapter on a base model."""
 
 import copy
+import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,11 @@ from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.models.folder import locate, read_settings, write_settings
 from dajare_rl.models.prompt import Ids, PromptFormat
+
+# oneDNN and torch each keep 1,024 bfloat16 kernels, one for each shape. Here shapes seldom recur, so that costs
+# a gigabyte and saves no time. Both read these when the first kernel is made.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def default_device() -> torch.device:
@@ -143,6 +149,13 @@ def hidden_states(model: PreTrainedModel, rows: Sequence[Ids]) -> torch.Tensor:
     ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
     hidden: torch.Tensor = model.base_model(input_ids=ids, use_cache=False).last_hidden_state
     return hidden
+
+
+def candidate_logits(model: PreTrainedModel, states: torch.Tensor, candidates: torch.Tensor) -> torch.Tensor:
+    """The logits of a few tokens for each state, [steps, k], without those of the whole vocabulary."""
+    head = model.get_output_embeddings()
+    logits = torch.bmm(states.to(head.weight.dtype)[:, None], torch.embedding(head.weight, candidates).mT)[:, 0].float()
+    return logits if head.bias is None else logits + head.bias[candidates]
 
 
 def by_length(lengths: Sequence[float], size: int) -> list[list[int]]:

@@ -26,14 +26,14 @@ from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.reader import Reader
 
 HEADS, RECORDS = "heads.safetensors", "records.json.xz"
-Records = dict[str, list[int]]
+Records = dict[str, list[float]]
 """How often the labels said yes and no, by a key from `_keys`."""
 
 
 def _keys(plan: Plan) -> list[tuple[str, str]]:
     """What is remembered about a plan: a bit of the label, and what it is counted under."""
     subjects = [
-        ("good", f"{plan.anchor}/{plan.phrase}"),
+        ("approval", f"{plan.anchor}/{plan.phrase}"),
         ("pun", f"{plan.anchor}/{plan.echo}"),
         ("pun", plan.anchor),
         ("natural", plan.phrase),
@@ -45,7 +45,8 @@ def tally(labelled: Iterable[tuple[Pun, Label]]) -> Records:
     records: Records = {}
     for pun, label in labelled:
         for bit, key in _keys(pun.plan):
-            records.setdefault(key, [0, 0])[not getattr(label, bit)] += 1
+            yes, no = records.get(key, (0, 0))
+            records[key] = [yes + getattr(label, bit), no + 1 - getattr(label, bit)]
     return records
 
 
@@ -93,7 +94,7 @@ class Judge:
         )
 
     def score(self, puns: Sequence[Pun]) -> list[float]:
-        """The probability that each is labelled good."""
+        """The probability that a reader finds each good."""
         if not puns:
             return []
         opinions = self.reader.opinions([pun.edit for pun in puns])

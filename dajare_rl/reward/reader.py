@@ -11,7 +11,7 @@ from dajare_rl.errors import DajareError
 from dajare_rl.models.language_model import by_length, hidden_states
 from dajare_rl.models.prompt import Ids, PromptFormat
 
-OPINIONS = ("good", "pun", "natural")
+OPINIONS = ("approval", "pun", "natural")
 BATCH_SIZE = 32
 Passage = tuple[Ids, int, int]
 """A rewrite's ids, and where its edit starts and ends among them."""

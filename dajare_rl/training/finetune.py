@@ -87,7 +87,7 @@ def finetune(config: FinetuneConfig) -> Path:
 def _lessons(config: FinetuneConfig) -> list[Lesson]:
     pairs = working_pairs(config.pairs)
     lexicon = Lexicon(pairs)
-    good = split_pairs([label.pair for label in load_labels(config.labels) if label.good])[0]
+    good = split_pairs([label.pair for label in load_labels(config.labels) if label.approval == 1])[0]
     carried = [(rewrite.edit, plan.cue) for rewrite in good if (plan := lexicon.plan_behind(rewrite))]
     return list(dict.fromkeys([(pair.edit, pair.cue) for pair in pairs] + carried))
 

@@ -65,7 +65,10 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
 
     puns = [pun for pun, _ in weighing]
     inputs = features(puns, reader.opinions([pun.edit for pun in puns]), tally(reading))
-    fit = LogisticRegression(max_iter=1000).fit(inputs.numpy(), [label.good for _, label in weighing])
+    # A share of approval is fitted as a yes and a no, weighted.
+    approval = [label.approval for _, label in weighing]
+    shares = approval + [1 - share for share in approval]
+    fit = LogisticRegression(max_iter=1000).fit(inputs.repeat(2, 1).numpy(), [1] * len(puns) + [0] * len(puns), shares)
     weights, bias = torch.tensor(fit.coef_[0]).float(), torch.tensor(fit.intercept_).float()
     judge = Judge(reader, tally(reading + weighing), weights, bias)
     auc = roc_auc_score([label.good for _, label in test], judge.score([pun for pun, _ in test]))

@@ -4,7 +4,6 @@ import csv
 import random
 from pathlib import Path
 
-import torch
 from tqdm import tqdm
 
 from dajare_rl.data.edits import normalize
@@ -14,7 +13,6 @@ from dajare_rl.errors import DajareError
 from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.config import ProposeConfig
 
-BATCH_SIZE = 64
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -30,15 +28,12 @@ def propose(config: ProposeConfig) -> Path:
         raise DajareError(f"{config.model} writes without a plan, and the judge rates planned rewrites only")
     usable = [text for text in distinct if rewriter.policy.accepts(text)]
     sources = rng.sample(usable, min(len(usable), config.sentences))
-    generator = torch.Generator(rewriter.policy.model.device).manual_seed(config.seed)
     rows = []
-    for start in tqdm(range(0, len(sources), BATCH_SIZE), desc="propose", unit="batch"):
-        for puns in rewriter.propose(sources[start : start + BATCH_SIZE], generator):
-            scores = dict(zip(puns, rewriter.judge.score(puns), strict=True))
-            ranked = sorted(puns, key=lambda pun: -scores[pun])
-            rest = ranked[config.best :]
-            chosen = ranked[: config.best] + rng.sample(rest, min(len(rest), config.others))
-            rows += [(pun.plan.anchor, pun.plan.echo, pun.edit.marked, "", "", "") for pun in chosen]
+    for source in tqdm(sources, desc="propose", unit="sentence"):
+        ranked = [pun for pun, _ in rewriter.propose(source, rng)]
+        rest = ranked[config.best :]
+        chosen = ranked[: config.best] + rng.sample(rest, min(len(rest), config.others))
+        rows += [(pun.plan.anchor, pun.plan.echo, pun.edit.marked, "", "", "") for pun in chosen]
     rng.shuffle(rows)
     config.output.parent.mkdir(parents=True, exist_ok=True)
     with config.output.open("x", encoding="utf-8-sig", newline="") as file:

@@ -75,3 +75,14 @@ def test_an_unfinished_label_is_refused(tmp_path):
     path.write_text("anchor,echo,sentence,pun,natural,faithful\n傘,かさ,［かさばる］傘,1,,1\n", encoding="utf-8")
     with pytest.raises(DajareError, match="line 2: pun, natural and faithful"):
         load_labels([path])
+
+
+def test_a_second_reader_halves_the_approval(tmp_path):
+    rows = [f"傘,かさ,［かさばる］傘,{bits}" for bits in ("1,1,1,", "１,1.0,1,1", "1,1,1,0", "1,0,1,")]
+    (tmp_path / "a.csv").write_text("\n".join(["anchor,echo,sentence,pun,natural,faithful,second", *rows]), "utf-8")
+    assert [label.approval for label in load_labels([tmp_path])] == [1, 1, 0.5, 0]
+
+
+def test_no_bundled_phrase_holds_a_slur_or_a_sexual_word():
+    words = "ブス ハゲ 禿 デブ 馬鹿 アホ 死ね 殺す エロ エッチ 変態 痴漢 きちがい めくら 乞食 オカマ ババア"
+    assert [pair.phrase for pair in load_pairs() if any(word in pair.phrase for word in words.split())] == []

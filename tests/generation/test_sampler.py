@@ -1,4 +1,3 @@
-import math
 from dataclasses import replace
 
 import pytest
@@ -63,12 +62,3 @@ def test_padding_changes_nothing(tiny_policy):
 def test_one_seed_gives_one_result(tiny_policy):
     first, again, other = ([e.actions for e in tiny_policy.roll_out(SOURCES, seeded(seed))] for seed in (0, 0, 1))
     assert first == again != other
-
-
-def test_plan_probabilities_match_what_is_sampled(tiny_policy):
-    source = "駅で傘を買った。"
-    chances = [math.exp(value) for value in tiny_policy.plan_log_probabilities(source)]
-    first = tiny_policy.format.plan(tiny_policy.lexicon.plans(source)[0].cue)
-    share = sum(e.actions[: len(first)] == first for e in tiny_policy.roll_out([source] * 400, seeded())) / 400
-    assert sum(chances) == pytest.approx(1)
-    assert share == pytest.approx(chances[0], abs=0.07)

@@ -52,7 +52,7 @@ def test_a_sheet_is_proposed_labelled_and_read_back(tmp_path, rewriter):
 def test_a_judge_learns_a_planted_rule(tmp_path, tiny_folder, rewriter, capsys):
     rows = [line.split("\t") for line in read_text(LABELS / "round1.tsv.xz").splitlines()]
     planted = [[*row[:3], "1", str(int(row[2].rstrip("。").endswith("］"))), "1"] for row in rows[1::6]]
-    (tmp_path / "labels.tsv").write_text("\n".join(map("\t".join, [rows[0], *planted])), encoding="utf-8")
+    (tmp_path / "labels.tsv").write_text("\n".join(map("\t".join, [rows[0][:6], *planted])), encoding="utf-8")
     flags = ["--labels", f"[{tmp_path}/labels.tsv]", "--model", str(tiny_folder), "--output", str(tmp_path / "judge")]
     assert main(["train-judge", *flags]) == 0
     assert json.loads(capsys.readouterr().out)["test_auc"] > 0.9

@@ -34,7 +34,7 @@ class PPOConfig:
     """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
     optimizer: Literal["adam", "radam"] = "adam"
     """The paper uses RAdam."""
-    learning_rate: float = 2e-4
+    learning_rate: float = 5e-4
     """The policy's rate, which falls in a straight line to 0."""
     value_learning_rate: float = 1e-3
     """The value head's rate, which falls likewise."""
