@@ -22,20 +22,21 @@ from dajare_rl.data.files import read_table
 LABELS = ("entailment", "neutral", "contradiction")
 SENTENCES = ("sentence1", "sentence2")
 BATCH_SIZE = 16
-LEARNING_RATE = 2e-4
+LEARNING_RATE = 1e-4
 
 
 def batches(rows: Sequence[Row], tokenizer) -> list[dict[str, torch.Tensor]]:
     """Rows of like length go together, which saves padding."""
     ordered = sorted(rows, key=lambda row: sum(len(row[name]) for name in SENTENCES))
-    groups = [ordered[start : start + BATCH_SIZE] for start in range(0, len(ordered), BATCH_SIZE)]
-    return [
-        {
-            **tokenizer(*([row[name] for row in group] for name in SENTENCES), padding=True, return_tensors="pt"),
-            "labels": torch.tensor([LABELS.index(row["label"]) for row in group]),
-        }
-        for group in groups
-    ]
+    result = []
+    for start in range(0, len(ordered), BATCH_SIZE):
+        group = ordered[start : start + BATCH_SIZE]
+        inputs = tokenizer(*([row[name] for row in group] for name in SENTENCES), padding=True, return_tensors="pt")
+        # This tokenizer marks no segments, and a shallow encoder hardly learns entailment without them.
+        segments = torch.tensor([[side == 1 for side in inputs.sequence_ids(n)] for n in range(len(group))]).long()
+        labels = torch.tensor([LABELS.index(row["label"]) for row in group])
+        result.append({**inputs, "token_type_ids": segments, "labels": labels})
+    return result
 
 
 def train(arguments: argparse.Namespace, data: list[dict[str, torch.Tensor]], vat: VATConfig, seed: int):
@@ -71,9 +72,9 @@ def main() -> None:
     parser.add_argument("train", type=Path)
     parser.add_argument("test", type=Path)
     parser.add_argument("--model", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
-    parser.add_argument("--layers", type=int, default=4, help="keep the encoder's first layers only")
-    parser.add_argument("--examples", type=int, default=2000, help="of each file")
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--layers", type=int, default=6, help="keep the encoder's first layers only")
+    parser.add_argument("--examples", type=int, default=3000, help="of each file")
+    parser.add_argument("--epochs", type=int, default=1)
     arguments = parser.parse_args()
     rng, tokenizer = random.Random(0), AutoTokenizer.from_pretrained(arguments.model)
     known, clean = (
