@@ -25,5 +25,7 @@ WEIGHTS := runs/weights
 weights: install
 	$(BIN)/dajare finetune --output $(WEIGHTS)/sft
 	$(BIN)/dajare train-judge --output $(WEIGHTS)/judge
-	$(BIN)/dajare train --config configs/release.yaml --model $(WEIGHTS)/sft --reward.judge $(WEIGHTS)/judge \
-		--output $(WEIGHTS)/ppo
+	$(BIN)/dajare train --config configs/release_first.yaml --reward.judge $(WEIGHTS)/judge \
+		--model $(WEIGHTS)/sft --output $(WEIGHTS)/first
+	$(BIN)/dajare train --config configs/release_second.yaml --reward.judge $(WEIGHTS)/judge \
+		--model $(WEIGHTS)/first --output $(WEIGHTS)/ppo

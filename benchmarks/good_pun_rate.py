@@ -3,7 +3,7 @@
     python benchmarks/good_pun_rate.py sheet FOLDER --input SENTENCES
     python benchmarks/good_pun_rate.py score FOLDER
 
-`sheet` writes FOLDER/sheet.tsv: the five best puns for each sentence and one unranked sample each from the fine-tuned
+`sheet` writes FOLDER/sheet.tsv: every candidate for each sentence, and one unranked sample each from the fine-tuned
 and the PPO policy, shuffled together, with no sign of system, rank or echo. Fill its three columns by the rubric in
 docs/data.md, then `score` prints the figures of docs/results.md.
 """
@@ -23,7 +23,7 @@ from dajare_rl.data.edits import normalize
 from dajare_rl.data.files import read_sentences, read_table
 from dajare_rl.data.labels import BITS
 from dajare_rl.models.folder import claim
-from dajare_rl.rewriter import Rewriter
+from dajare_rl.rewriter import TRIES, Rewriter, shortlist
 
 BATCH_SIZE = 64
 
@@ -41,20 +41,14 @@ def single_samples(model: str, sources: list[str]) -> list[str | None]:
 def sheet(folder: Path, sentences: Path, sft: str, ppo: str) -> None:
     claim(folder)
     sources = [normalize(text) for text in read_sentences(sentences)]
-    ranked = Rewriter.load(ppo).generate_many(sources, n=5)
-    outputs = [
-        {
-            "source": result.source,
-            "ranked": [(normalize(c.text), c.score) for c in result.candidates],
-            "sft": a,
-            "ppo": b,
-        }
-        for result, a, b in zip(ranked, single_samples(sft, sources), single_samples(ppo, sources), strict=True)
-    ]
+    results = Rewriter.load(ppo).generate_many(sources, n=TRIES)
+    outputs = []
+    for result, a, b in zip(results, single_samples(sft, sources), single_samples(ppo, sources), strict=True):
+        five = shortlist(result.source, result.candidates, 5, 0.0).candidates
+        scored = [[(normalize(c.text), c.score) for c in candidates] for candidates in (five, result.candidates)]
+        outputs.append({"source": result.source, "ranked": scored[0], "all": scored[1], "sft": a, "ppo": b})
     (folder / "key.json").write_text(json.dumps(outputs, ensure_ascii=False), encoding="utf-8")
-    texts = {
-        (row["source"], text) for row in outputs for text in [*dict(row["ranked"]), row["sft"], row["ppo"]] if text
-    }
+    texts = {(row["source"], text) for row in outputs for text in [*dict(row["all"]), row["sft"], row["ppo"]] if text}
     with (folder / "sheet.tsv").open("w", encoding="utf-8", newline="") as file:
         rows = random.Random(0).sample(sorted(texts), len(texts))
         csv.writer(file, "excel-tab").writerows([("source", "rewrite", *BITS), *rows])
@@ -81,8 +75,9 @@ def score(folder: Path) -> None:
         parts = {bit: round(100 * fmean(column)) for bit, column in zip(BITS, zip(*marks, strict=True), strict=True)}
         print(f"{name}: good {percent(list(map(all, marks)))}", parts)
     print("good@5:", percent([any(all(bits(row, text)) for text, _ in row["ranked"]) for row in outputs]))
-    good, scores = zip(*((all(bits(row, text)), s) for row in outputs for text, s in row["ranked"]), strict=True)
-    print(f"judge's AUC on the {len(good)} ranked rewrites: {roc_auc_score(good, scores):.3f}")
+    for name in ("ranked", "all"):
+        good, scores = zip(*((all(bits(row, text)), s) for row in outputs for text, s in row[name]), strict=True)
+        print(f"judge's AUC on {name} {len(good)} candidates: {roc_auc_score(good, scores):.3f}")
     for low, high in [(0, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 0.9), (0.9, 1.01)]:
         if inside := [flag for flag, value in zip(good, scores, strict=True) if low <= value < high]:
             print(f"score {low} to {min(high, 1)}: good {percent(inside)}")

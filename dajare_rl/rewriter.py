@@ -107,7 +107,7 @@ class Rewriter:
             return sentences
         rewrite, rng = self._planned if self.policy.decoding.plan else self._free, random.Random(seed)
         found = [candidate for sentence in sentences for candidate in rewrite(sentence, rng) if candidate]
-        return _ranked(text, found, n, min_score)
+        return shortlist(text, found, n, min_score)
 
     def generate_many(self, texts: Iterable[str], n: int = 5, seed: int = 0, min_score: float = 0.0) -> list[Result]:
         """`generate` for each text. A result does not depend on the other texts."""
@@ -154,7 +154,7 @@ class Rewriter:
                 yield sentence.candidate(edit, found.spans[0], found.spans[1], found.score * kept)
 
 
-def _ranked(source: str, candidates: list[Candidate], n: int, min_score: float) -> Result:
+def shortlist(source: str, candidates: list[Candidate], n: int, min_score: float) -> Result:
     """The best `n`. An echo comes twice only if there are not enough others."""
     if not candidates:
         return Result(source, reason="no rewrite passed the checks")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dajare_rl import DajareError, Rewriter
-from dajare_rl.rewriter import MAX_CHARACTERS, SENTENCE, Candidate, _ranked
+from dajare_rl.rewriter import MAX_CHARACTERS, SENTENCE, Candidate, shortlist
 
 RAIN = "雨が降りそうなので傘を持って出かけた。"
 
@@ -78,8 +78,8 @@ def test_min_score_keeps_confident_puns_only(rewriter):
 def test_an_echo_comes_twice_only_when_others_run_out():
     rows = [("かさ", 0.9), ("かさ", 0.8), ("重", 0.1)]
     candidates = [Candidate("", "傘", echo, score, ((0, 1), (1, 2))) for echo, score in rows]
-    assert [c.score for c in _ranked("", candidates, 2, 0).candidates] == [0.9, 0.1]
-    assert [c.score for c in _ranked("", candidates, 3, 0).candidates] == [0.9, 0.8, 0.1]
+    assert [c.score for c in shortlist("", candidates, 2, 0).candidates] == [0.9, 0.1]
+    assert [c.score for c in shortlist("", candidates, 3, 0).candidates] == [0.9, 0.8, 0.1]
 
 
 def test_one_seed_gives_one_result_from_any_thread(rewriter):

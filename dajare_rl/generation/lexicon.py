@@ -26,10 +26,12 @@ class Plan:
     replaces: str
     fit: int
     """The pair's fit, or 0 for a phrase that was written for another anchor."""
+    pause: bool = False
+    """The pair has a comma after the phrase, as an opening remark needs. The policy tends to drop it."""
 
     @classmethod
     def of(cls, pair: Pair) -> "Plan":
-        return cls(pair.anchor, pair.echo, pair.phrase, pair.cue, pair.edit.old, pair.fit)
+        return cls(pair.anchor, pair.echo, pair.phrase, pair.cue, pair.edit.old, pair.fit, pair.edit.new.endswith("、"))
 
 
 @lru_cache(maxsize=4096)

@@ -25,17 +25,17 @@ def placements(format: PromptFormat, source: str, plan: Plan) -> dict[Ids, str]:
     for start in boundaries(source):
         if source.startswith(plan.replaces, start):
             before, after = source[:start], source[start + len(plan.replaces) :]
-            for new in [plan.phrase] if plan.replaces else _joined(before, plan.phrase, after):
+            for new in [plan.phrase] if plan.replaces else _joined(before, plan, after):
                 ids = (*format.encode(before), *format.encode(new), *format.encode(after), format.eos)
                 found[ids] = before + new + after
     return found
 
 
-def _joined(before: str, phrase: str, after: str) -> Iterator[str]:
+def _joined(before: str, plan: Plan, after: str) -> Iterator[str]:
     """The phrase with each punctuation that could stand on its two sides."""
     opened = before.rstrip(CLOSERS)[-1:] in PUNCTUATION + OPENERS
     if after.strip(PUNCTUATION):
-        leads, trails = ["", "、"], [""] if after[0] in PUNCTUATION else ["", "、"]
+        leads, trails = ["", "、"], [""] if after[0] in PUNCTUATION else ["、"] if plan.pause else ["", "、"]
     else:
         leads, trails = ["", "、", "。"], ["。"] if opened and not after else [""]
-    return (lead + phrase + trail for lead, trail in product([""] if opened else leads, trails))
+    return (lead + plan.phrase + trail for lead, trail in product([""] if opened else leads, trails))

@@ -21,13 +21,13 @@ from dajare_rl.reward.judge import Judge, features, tally
 from dajare_rl.reward.reader import OPINIONS, Reader
 from dajare_rl.training.config import JudgeConfig
 
-Labelled = Sequence[tuple[Pun, Label]]
+Labelled = list[tuple[Pun, Label]]
 WEIGHING_ONE_IN = 9
 TEST_ONE_IN = 19
 """Both are coprime, so the two checksum splits are independent."""
 
 
-def verified(labels: Sequence[Label], lexicon: Lexicon) -> list[tuple[Pun, Label]]:
+def verified(labels: Sequence[Label], lexicon: Lexicon) -> Labelled:
     """The labelled rewrites that the judge could be asked about."""
     plans = ((label, lexicon.plan_behind(label.pair)) for label in labels)
     puns = ((verify(label.pair.source, label.pair.pun, [plan]), label) for label, plan in plans if plan)
@@ -41,20 +41,7 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
     """
     set_seed(config.seed)
     labelled = verified(load_labels(config.labels), Lexicon(working_pairs(config.pairs)))
-    reading: list[tuple[Pun, Label]] = []
-    weighing: list[tuple[Pun, Label]] = []
-    test: list[tuple[Pun, Label]] = []
-    for pun, label in labelled:
-        source = pun.edit.source
-        part = (
-            test if is_held_out(source, TEST_ONE_IN) else weighing if is_held_out(source, WEIGHING_ONE_IN) else reading
-        )
-        part.append((pun, label))
-    if any(len({label.good for _, label in part}) < 2 for part in (reading, weighing, test)):
-        raise DajareError(
-            f"{len(labelled)} usable labels are too few; label good and bad rewrites of 200 sentences or more"
-        )
-
+    reading, weighing, test = _split(labelled)
     model, device = LanguageModel.load(config.model), default_device()
     claim(config.output)
     model.make_trainable(config.lora_rank, device)
@@ -63,20 +50,38 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
     reader = Reader(model.frozen(device), model.format)
     reader.head = learner.head
 
-    puns = [pun for pun, _ in weighing]
-    inputs = features(puns, reader.opinions([pun.edit for pun in puns]), tally(reading))
-    # A share of approval is fitted as a yes and a no, weighted.
-    approval = [label.approval for _, label in weighing]
-    shares = approval + [1 - share for share in approval]
-    fit = LogisticRegression(max_iter=1000).fit(inputs.repeat(2, 1).numpy(), [1] * len(puns) + [0] * len(puns), shares)
-    weights, bias = torch.tensor(fit.coef_[0]).float(), torch.tensor(fit.intercept_).float()
-    judge = Judge(reader, tally(reading + weighing), weights, bias)
+    judge = _weigh(reader, reading, weighing)
     auc = roc_auc_score([label.good for _, label in test], judge.score([pun for pun, _ in test]))
     model.settings = {"labels": len(labelled), "test_labels": len(test), "test_auc": round(float(auc), 4)}
     with staged(config.output) as stage:
         model.save(stage)
         replace(judge, records=tally(labelled)).save_heads(stage)
     return model.settings
+
+
+def _split(labelled: Labelled) -> tuple[Labelled, Labelled, Labelled]:
+    """By sentence: the labels for the reader, for the regression, and for the test."""
+    parts: tuple[Labelled, Labelled, Labelled] = ([], [], [])
+    for pun, label in labelled:
+        source = pun.edit.source
+        parts[2 if is_held_out(source, TEST_ONE_IN) else is_held_out(source, WEIGHING_ONE_IN)].append((pun, label))
+    if any(len({label.good for _, label in part}) < 2 for part in parts):
+        raise DajareError(f"{len(labelled)} usable labels are too few; label rewrites of 200 sentences or more")
+    return parts
+
+
+def _weigh(reader: Reader, reading: Labelled, weighing: Labelled) -> Judge:
+    """Order rewrites by the approval of both labellers, then scale the score to the rubric's chance of "good"."""
+    puns, labels = zip(*weighing, strict=True)
+    inputs = features(puns, reader.opinions([pun.edit for pun in puns]), tally(reading))
+    # A share of approval is fitted as a yes and a no, weighted.
+    shares = [label.approval for label in labels] + [1 - label.approval for label in labels]
+    order = LogisticRegression(max_iter=1000).fit(
+        inputs.repeat(2, 1).numpy(), [1] * len(puns) + [0] * len(puns), shares
+    )
+    scale = LogisticRegression().fit(order.decision_function(inputs.numpy())[:, None], [label.good for label in labels])
+    weights, bias = scale.coef_[0] * order.coef_[0], scale.coef_[0] * order.intercept_ + scale.intercept_
+    return Judge(reader, tally(reading + weighing), torch.tensor(weights).float(), torch.tensor(bias).float())
 
 
 def _fit_reader(reader: Reader, labelled: Labelled, config: JudgeConfig) -> None:

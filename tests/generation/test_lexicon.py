@@ -49,3 +49,9 @@ def test_every_placement_verifies_and_leaves_latin_runs_whole(tiny, lexicon, sou
     for text, plan in texts:
         assert verify(source, text, [plan])
         assert ("https://a.example/x?q=1" in text) == ("https" in source)
+
+
+def test_a_phrase_written_with_a_comma_keeps_it(tiny, lexicon):
+    (plan,) = lexicon.plans("秋だ。")
+    texts = set(placements(tiny.format, "秋だ。", plan).values())
+    assert "明らかに、秋だ。" in texts and "明らかに秋だ。" not in texts

@@ -48,3 +48,8 @@ def test_entropy_and_kl_by_hand_with_a_removed_token():
     assert maths.kl_divergence(policy, reference).item() == pytest.approx(0.5 * math.log(4 / 3))
     maths.entropy(policy).backward()
     assert logits.grad.isfinite().all()
+
+
+def test_scores_against_siblings_by_hand():
+    assert maths.against_siblings([1, 5, 2, 6, 9], "abaab") == [-3, -4, -1.5, 4.5, 4]
+    assert maths.against_siblings([7], "a") == [0]

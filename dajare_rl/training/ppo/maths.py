@@ -1,6 +1,7 @@
 """PPO's formulas. Steps of all episodes lie end to end, so there is no padding to mask."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
 import torch
 from torch import Tensor
@@ -18,6 +19,17 @@ def gae(rewards: Tensor, values: Tensor, lengths: Sequence[int], gamma: float, l
             advantages[step] = advantage = delta + gamma * lam * advantage
             next_value = value[step]
     return rewards.new_tensor(advantages)
+
+
+def against_siblings(scores: Sequence[float], groups: Sequence[Hashable]) -> list[float]:
+    """Each score less the mean of the others in its group. A score with no sibling has nothing to beat, and is 0."""
+    members = defaultdict(list)
+    for score, group in zip(scores, groups, strict=True):
+        members[group].append(score)
+    return [
+        score - (sum(members[group]) - score) / others if (others := len(members[group]) - 1) else 0.0
+        for score, group in zip(scores, groups, strict=True)
+    ]
 
 
 def policy_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:

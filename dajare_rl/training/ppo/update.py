@@ -67,6 +67,8 @@ def assess(
     accelerator: Accelerator,
 ) -> tuple[list[Experience], dict[str, float]]:
     """Charge each step for its KL, pay the score at the last one, and whiten the advantages over all processes."""
+    if config.compare_samples:
+        scores = maths.against_siblings(scores, [episode.prompt for episode in episodes])
     order, parts = [], []
     for indices in _micro_batches(episodes, config):
         batch = [episodes[index] for index in indices]
