@@ -2,7 +2,6 @@
 seed: 43
 ppo:
   episodes: 16384
-  compare_samples: true
   kl_weight: 0.005
   entropy_weight: 0.02
 reward:

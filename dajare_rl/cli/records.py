@@ -51,7 +51,8 @@ def report(record: Record, error: str, arguments: argparse.Namespace) -> None:
 
 
 def highlight(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The text with 【】 around each span."""
-    for start, end in sorted(spans, reverse=True):
-        text = f"{text[:start]}【{text[start:end]}】{text[end:]}"
+    """The text with 【】 around each span. A superposed pun has one span twice, and is marked once."""
+    marks = {mark for start, end in spans for mark in [(start, 1, "【"), (end, 0, "】")]}
+    for place, _, mark in sorted(marks, reverse=True):
+        text = text[:place] + mark + text[place:]
     return text

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 from torch import Tensor
 
 from dajare_rl.assets import JUDGE
@@ -76,7 +76,7 @@ class Judge:
     def load(cls, folder: Path | None, device: torch.device) -> "Judge":
         folder = folder or JUDGE
         try:
-            heads = load_file(folder / HEADS)
+            heads = load((folder / HEADS).read_bytes())  # load_file would map the file, and change when it does
             records = json.loads(lzma.decompress((folder / RECORDS).read_bytes()))
         except (OSError, SafetensorError, lzma.LZMAError) as error:
             raise DajareError(f"{folder} holds no judge: {first_line(error)}") from error

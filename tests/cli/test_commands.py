@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from dajare_rl.cli import main
+from dajare_rl.cli.records import highlight
 from dajare_rl.cli.settings import parse_config
 from dajare_rl.training.ppo.config import TrainConfig
 
@@ -109,3 +110,10 @@ def test_help_loads_no_torch(command):
     )
     assert done.returncode == 0 and "usage: dajare" in done.stdout
     assert " torch" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("spans", "marked"), [([(2, 3), (0, 2)], "【あい】【う】え"), ([(1, 3), (1, 3)], "あ【いう】え"), ([], "あいうえ")]
+)
+def test_highlight(spans, marked):
+    assert highlight("あいうえ", spans) == marked

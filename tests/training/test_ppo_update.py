@@ -56,7 +56,7 @@ def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(lexicon):
 
 
 def test_each_step_to_eos_is_in_the_loss_and_advantages_are_white(lexicon):
-    setup = Setup(lexicon, kl_weight=0.0)
+    setup = Setup(lexicon, kl_weight=0.0, compare_samples=False)
     experiences, _ = setup.assess()
     score_of = {id(episode): score for episode, score in zip(setup.episodes, SCORES, strict=True)}
     for item in experiences:

@@ -24,8 +24,8 @@ class PPOConfig:
     """Episodes in an update, over all processes."""
     samples_per_prompt: int = 4
     """Episodes that share one sentence."""
-    compare_samples: bool = False
-    """Score an episode against the other samples of its sentence, so that easy and hard sentences weigh alike."""
+    compare_samples: bool = True
+    """Score an episode against any other samples of its sentence, so that easy and hard sentences weigh alike."""
     epochs: int = 1
     """Passes over each batch."""
     minibatches: int = 2
@@ -65,7 +65,6 @@ class PPOConfig:
         )
         require(self, "0 or more", lambda value: value >= 0, "lora_rank", "value_weight", "entropy_weight", "kl_weight")
         require(self, "from 0 to 1", lambda value: 0 <= value <= 1, "gamma", "gae_lambda")
-        require(self, "at least 2 to compare samples", lambda n: n > self.compare_samples, "samples_per_prompt")
         require(self, "at most batch_size", lambda value: value <= self.batch_size, "minibatches")
 
 

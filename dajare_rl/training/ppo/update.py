@@ -67,7 +67,7 @@ def assess(
     accelerator: Accelerator,
 ) -> tuple[list[Experience], dict[str, float]]:
     """Charge each step for its KL, pay the score at the last one, and whiten the advantages over all processes."""
-    if config.compare_samples:
+    if config.compare_samples and config.samples_per_prompt > 1:
         scores = maths.against_siblings(scores, [episode.prompt for episode in episodes])
     order, parts = [], []
     for indices in _micro_batches(episodes, config):
