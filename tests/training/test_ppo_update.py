@@ -20,7 +20,9 @@ SCORES = [1.0, 0.0, 0.5, 0.2, 0.0, 1.0, 0.3, 0.9]
 class Setup:
     """The real fine-tuned policy, since only a trained model ends its episodes."""
 
-    def __init__(self, lexicon, **settings):
+    def __init__(self, lexicon, compare_samples=False, **settings):
+        # Off unless asked for: with so few plans a sentence's samples are often equal, and compared they cancel out.
+        settings["compare_samples"] = compare_samples
         self.config, self.accelerator = PPOConfig(batch_size=8, minibatches=1, **settings), Accelerator(cpu=True)
         torch.manual_seed(0)
         model = LanguageModel.load("sft")
@@ -55,10 +57,11 @@ def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(lexicon):
     assert setup.assess()[1]["kl"] > 1e-4
 
 
-def test_each_step_to_eos_is_in_the_loss_and_advantages_are_white(lexicon):
-    setup = Setup(lexicon, kl_weight=0.0, compare_samples=False)
+@pytest.mark.parametrize(("compare", "returns"), [(False, SCORES), (True, [1, -1, 0.2, -0.7, -1, 1, -0.2, 0.7])])
+def test_each_step_to_eos_is_in_the_loss_and_advantages_are_white(lexicon, compare, returns):
+    setup = Setup(lexicon, compare, kl_weight=0.0)
     experiences, _ = setup.assess()
-    score_of = {id(episode): score for episode, score in zip(setup.episodes, SCORES, strict=True)}
+    score_of = {id(episode): score for episode, score in zip(setup.episodes, returns, strict=True)}
     for item in experiences:
         assert item.episode.actions[-1] == 2
         assert item.returns.tolist() == pytest.approx([score_of[id(item.episode)]] * len(item.episode.actions))
