@@ -17,9 +17,10 @@ from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
-from dajare_rl.generation.verify import Pun, Span, verify
+from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.models.language_model import LanguageModel, default_device
 from dajare_rl.phonetics import is_japanese
+from dajare_rl.phonetics.words import Span
 from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.similarity import content_kept
 

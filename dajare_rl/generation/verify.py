@@ -8,8 +8,8 @@ from dajare_rl.data.edits import Edit
 from dajare_rl.generation.lexicon import Plan
 from dajare_rl.generation.placement import boundaries
 from dajare_rl.phonetics import echo_strength
+from dajare_rl.phonetics.words import Span
 
-Span = tuple[int, int]
 MAX_GLUE = 5
 # All that the policy may add of its own. A closed list, so that it cannot spell anything unscreened.
 GLUE_BEFORE = re.compile(r"(?:が|けど|ので|から|し|と|ら)?[、。]?")

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from dajare_rl.adversarial.vat import VATConfig
 from dajare_rl.classifier.checkpoint import Architecture
-from dajare_rl.errors import DajareError, require
+from dajare_rl.errors import DajareError, require, require_seed
 
 Ratio = Literal["natural", "balanced"]
 
@@ -48,6 +48,6 @@ class ClassifierConfig:
         require(self, "positive", lambda value: 0 < value < float("inf"), "epochs", "batch_size", "learning_rate")
         require(self, "at least 2", lambda value: value is None or value >= 2, "max_examples")
         require(self, "from 0 to 1", lambda value: 0 <= value <= 1, "weight_decay")
-        require(self, "from 0 to 2**32 - 1", lambda value: 0 <= value < 2**32, "seed")
+        require_seed(self.seed)
         if self.unlabelled and self.vat.form == "none":
             raise DajareError("unlabelled text is used only by VAT, and vat.form is none")
