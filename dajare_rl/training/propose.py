@@ -1,6 +1,5 @@
 """A sheet of a policy's own rewrites. Once labelled, it trains the judge."""
 
-import csv
 import random
 from pathlib import Path
 
@@ -9,11 +8,10 @@ from tqdm import tqdm
 from dajare_rl.data.edits import normalize
 from dajare_rl.data.files import read_sentences
 from dajare_rl.data.labels import BITS
+from dajare_rl.data.sheets import FORMULA_STARTS, write_sheet
 from dajare_rl.errors import DajareError
 from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.config import ProposeConfig
-
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def propose(config: ProposeConfig) -> Path:
@@ -35,8 +33,5 @@ def propose(config: ProposeConfig) -> Path:
         chosen = ranked[: config.best] + rng.sample(rest, min(len(rest), config.others))
         rows += [(pun.plan.anchor, pun.plan.echo, pun.edit.marked, "", "", "") for pun in chosen]
     rng.shuffle(rows)
-    config.output.parent.mkdir(parents=True, exist_ok=True)
-    with config.output.open("x", encoding="utf-8-sig", newline="") as file:
-        dialect = "excel" if config.output.suffix.lower() == ".csv" else "excel-tab"
-        csv.writer(file, dialect).writerows([("anchor", "echo", "sentence", *BITS), *rows])
+    write_sheet(config.output, [("anchor", "echo", "sentence", *BITS), *rows])
     return config.output
