@@ -8,27 +8,32 @@ import logging
 import lzma
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
 from dajare_rl.errors import DajareError
 
 MAX_BYTES = 200_000_000
+MAX_LINES = 10_000_000
 ENCODINGS = ["utf-8", "euc_jp", "cp932"]
 TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文", "原文", "例文", "テキスト")
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 HEADER_SEARCH_ROWS = 10
+MAX_ROW_LINES = 1000
+"""How far the end of a quoted cell is looked for. Without a bound, many open quotations take quadratic time."""
+DAMAGE = re.compile("[\ud800-\udfff]")
+"""Half a character: from a JSON escape, from the command line, or our mark for bytes that would not decode."""
 # A spreadsheet quotes a whole cell of a TSV, or none of it. Any other quotation mark is part of the text.
 TSV_CELL = re.compile(r'(?:"((?:[^"\t]|"")*+)"|([^\t\n]*))(\t|\n|\Z)')
-Row = tuple[int, list[str]]
-"""A line number, and the cells."""
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # read_text reports what it would warn of
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # _decode reports what it would warn of
 
 
 @dataclass(frozen=True)
@@ -39,41 +44,38 @@ class Record:
     text: str
     error: str | None = None
 
+    @classmethod
+    def of(cls, line: int, text: str, error: str | None = None) -> "Record":
+        """Without the spaces around the text, and with damage named and made printable."""
+        clean, damaged = DAMAGE.subn("\ufffd", text.strip())
+        return cls(line, clean, "the text is damaged, or in another encoding" if damaged else error)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    error: str | None = None
+    """If the line could not be split. Its one cell is then the whole line."""
+
 
 def read_text(path: Path) -> str:
     """A file's content, with `-` for standard input."""
-    try:
-        opener = lzma.open if path.suffix == ".xz" else open
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise DajareError(f"cannot read {path}: {error.strerror if isinstance(error, OSError) else error}") from error
-    if len(data) > MAX_BYTES:
-        raise DajareError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
-    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        raise DajareError(f"{path} is empty")
-    # It goes by the BOM, and else by the first encoding that fits. A statistical guess would misread some UTF-8.
-    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
-    text = decoded.unicode_markup or ""
-    allowed = [decoded.detector.sniffed_encoding] if decoded.detector.sniffed_encoding else ENCODINGS
-    # Almost any bytes pass for Shift_JIS, so there a NUL gives away a binary file or UTF-16 with no BOM.
-    binary = "\0" in text and decoded.original_encoding != "utf-8"
-    if decoded.original_encoding not in allowed or decoded.contains_replacement_characters or binary:
-        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, or it is damaged")
-    if not text.strip():
-        raise DajareError(f"{path} is empty")
+    text = _decode(path)
+    if damage := DAMAGE.search(text):
+        line = text.count("\n", 0, damage.start()) + 1
+        raise DajareError(f"{path}, line {line}: the text is damaged, or in another encoding")
     return text
 
 
 def read_records(path: Path, column: str | None = None) -> list[Record]:
     """The non-empty records of a file. `column` is a name, or in a table with no header a number from 1."""
-    suffix = _suffix(path)
-    if suffix in JSON_SUFFIXES:
-        records = [_json_record(number, line, column) for number, line in _lines(path)]
-    elif suffix in TABLE_SUFFIXES or column:
-        records = _records(path, _rows(path), column)
+    text = _decode(path)
+    if _is_json(path, text):
+        records = [_json_record(number, line, column) for number, line in _lines(text)]
+    elif _suffix(path) in TABLE_SUFFIXES or column or _is_table(path, text):
+        records = _records(path, _rows(path, text), column)
     else:
-        records = _records(path, [(number, [line]) for number, line in _lines(path)], None)
+        records = _records(path, [Row(number, [line]) for number, line in _lines(text)], None)
     records = [record for record in records if record.text or record.error]
     if not records:
         raise DajareError(f"{path} holds no sentences")
@@ -91,19 +93,20 @@ def read_sentences(path: Path, column: str | None = None) -> list[str]:
 
 def read_table(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     """The rows under the header that names all of `columns`, with every column and the row's `line` number."""
-    if _suffix(path) in JSON_SUFFIXES:
-        table = [_json_row(path, number, line, columns) for number, line in _lines(path)]
+    text = read_text(path)
+    if _is_json(path, text):
+        table = [_json_row(path, number, line, columns) for number, line in _lines(text)]
     else:
-        rows = _rows(path)
+        rows = _rows(path, text)
         at = next((i for i, names in _headers(rows) if set(columns) <= set(names)), None)
         if at is None:
             raise DajareError(f"{path} needs a header row with the columns {', '.join(columns)}")
-        names = [name.lower() for name in rows[at][1]]
+        names = [name.lower() for name in rows[at].cells]
         table = []
-        for number, cells in rows[at + 1 :]:
-            if any(cells[len(names) :]):
-                raise DajareError(f"{path}, line {number}: more cells than the header has; quote the text")
-            table.append(dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) | {"line": str(number)})
+        for row in rows[at + 1 :]:
+            if fault := _fault(row, len(names)):
+                raise DajareError(f"{path}, line {row.line}: {fault}")
+            table.append(dict.fromkeys(names, "") | dict(zip(names, row.cells, strict=False)) | {"line": str(row.line)})
     if not table:
         raise DajareError(f"{path} has a header and no rows")
     return table
@@ -122,57 +125,143 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".xz")).suffix
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
-    lines = enumerate(io.StringIO(read_text(path), newline=None), 1)
-    return [(number, line.strip()) for number, line in lines if line.strip()]
+def _decode(path: Path) -> str:
+    """The file's text. If only some lines are damaged, they come back marked with `DAMAGE`."""
+    try:
+        opener = lzma.open if path.suffix == ".xz" else open
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        raise DajareError(f"cannot read {path}: {error.strerror if isinstance(error, OSError) else error}") from error
+    if len(data) > MAX_BYTES:
+        raise DajareError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise DajareError(f"{path} is empty")
+    if data.startswith(b"PK\3\4"):
+        raise DajareError(f"{path} is a workbook or an archive, not text; save it as CSV")
+    # It goes by the BOM, and else by the first encoding that fits. A statistical guess would misread some UTF-8.
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    allowed = [decoded.detector.sniffed_encoding] if decoded.detector.sniffed_encoding else ENCODINGS
+    start = data[:100_000].decode("utf-8", "replace")
+    if len(re.findall("[ぁ-ヶ]", start)) > start.count("\ufffd"):  # UTF-8 with one bad byte can pass for Shift_JIS
+        allowed = ["utf-8"]
+    if encoding not in allowed or decoded.contains_replacement_characters:
+        tries = (data.decode(name, "replace").removeprefix("\ufeff") for name in allowed)
+        text, encoding = min(tries, key=lambda text: text.count("\ufffd")).replace("\ufffd", "\udcff"), None
+    # Almost any bytes pass for Shift_JIS, so there a NUL gives away a binary file or UTF-16 with no BOM.
+    binary = "\0" in text and encoding != "utf-8"
+    if binary or (encoding is None and _most(text, DAMAGE.search)):
+        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, or it is damaged")
+    if not text.strip():
+        raise DajareError(f"{path} is empty")
+    if max(map(text.count, "\r\n")) > MAX_LINES:
+        raise DajareError(f"{path} has more than {MAX_LINES:,} lines; split it")
+    return text
 
 
-def _rows(path: Path) -> list[Row]:
-    text = io.StringIO(read_text(path), newline=None).read()
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    return ((number, stripped) for number, line in lines if (stripped := line.strip()))
+
+
+def _head(text: str) -> list[str]:
+    return [line for _, line in islice(_lines(text[:100_000]), 100)]
+
+
+def _most(text: str, holds: Callable[[str], object]) -> bool:
+    """Whether this holds for more than half of the first lines."""
+    head = _head(text)
+    return 2 * sum(bool(holds(line)) for line in head) > len(head)
+
+
+def _is_json(path: Path, text: str) -> bool:
+    """By the name, or else by the content, since standard input has no name."""
+    if re.match(r'\s*\[\s*(\{\s*)?"', text) and text.rstrip().endswith("]"):
+        raise DajareError(f"{path} is one JSON array; write JSON Lines, with a record on each line")
+    if _suffix(path) in JSON_SUFFIXES + TABLE_SUFFIXES:
+        return _suffix(path) in JSON_SUFFIXES
+    # A line in quotation marks may as well be plain text, unless objects stand beside it or it holds an escape.
+    return any(re.match(r'\{\s*"|".*\\u', line) for line in _head(text)) and _most(text, re.compile(r'[{"]').match)
+
+
+def _is_table(path: Path, text: str) -> bool:
+    """Whether a file with another name has a header for the sentences, and most rows fit it. Excel writes such .txt."""
+    rows = _rows(path, "".join(islice(io.StringIO(text[:100_000], newline=None), 100)))
+    if (header := _header(rows, None)) is None:
+        return False
+    at, _, width = header
+    fitting = [len(row.cells) == width and not row.error for row in rows[at:]]
+    if width == 1:  # a comma is then part of a sentence, unless a spreadsheet has quoted the lines that hold one
+        return all(fitting) and any(line.startswith('"') for line in _head(text))
+    return 2 * sum(fitting) > len(fitting)
+
+
+def _rows(path: Path, text: str) -> list[Row]:
+    text = io.StringIO(text, newline=None).read()
     head = [line for line in text[:100_000].split("\n")[:100] if line.strip()]
     # Commas, unless another mark is on most lines and on more of them.
     shares = {mark: sum(mark in line for line in head) for mark in "\t;"}
     shares = {",": max(len(head) // 2, sum("," in line for line in head))} | shares
-    delimiter = "\t" if _suffix(path) == ".tsv" else max(shares, key=shares.__getitem__)
-    rows = _tab_rows(text) if delimiter == "\t" else _quoted_rows(path, text, delimiter)
-    return [(number, stripped) for number, cells in rows if any(stripped := [cell.strip() for cell in cells])]
+    delimiter = max(shares, key=shares.__getitem__)
+    misnamed = any(delimiter in line and set(line.lower().split(delimiter)) & set(TEXT_COLUMNS) for line in head[:1])
+    if _suffix(path) == ".tsv" and not misnamed:
+        delimiter = "\t"
+    rows = _tab_rows(text) if delimiter == "\t" else _quoted_rows(text, delimiter)
+    return [Row(line, stripped, error) for line, cells, error in rows if any(stripped := [c.strip() for c in cells])]
 
 
 def _tab_rows(text: str) -> Iterator[Row]:
-    number, cells = 1, []
+    first, last, cells = 1, 1, []
     for quoted, plain, end in TSV_CELL.findall(text):
         cells.append(quoted.replace('""', '"') or plain)
-        number += quoted.count("\n")
+        last += quoted.count("\n")
         if end != "\t":
-            yield number, cells
-            number, cells = number + 1, []
+            yield Row(first, cells)
+            first, last, cells = last + 1, last + 1, []
 
 
-def _quoted_rows(path: Path, text: str, delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    try:
-        return [(reader.line_num, cells) for cells in reader]
-    except csv.Error as error:
-        raise DajareError(f"{path}, line {reader.line_num}: {error}; check the quotation marks") from error
+def _quoted_rows(text: str, delimiter: str) -> Iterator[Row]:
+    """After a line that cannot be split, such as one whose quotation never ends, reading goes on at the next line."""
+    lines, start = list(io.StringIO(text)), 0
+    while start < len(lines):
+        ahead = map(lines.__getitem__, range(start, min(start + MAX_ROW_LINES, len(lines))))
+        reader = csv.reader(ahead, delimiter=delimiter, strict=True)
+        try:
+            yield Row(start + 1, next(reader))
+            start += reader.line_num
+        except csv.Error as error:
+            yield Row(start + 1, [lines[start]], f"{error}; check the quotation marks")
+            start += 1
 
 
 def _headers(rows: list[Row]) -> Iterator[tuple[int, list[str]]]:
     """The rows that may be the header. Titles may stand above it, and a title fills fewer cells than a header."""
     widest = 0
-    for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
-        filled = sum(map(bool, cells))
-        # With a single column, width tells nothing. A title is then one line that is no sentence.
-        if widest < filled or (index == widest == 1 and not rows[0][1][0].endswith("。")):
-            yield index, [cell.lower() for cell in cells]
+    for index, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        filled = sum(map(bool, row.cells))
+        # With a single column, width tells nothing. Above it may stand one title, and notes such as "# a" or "a: b".
+        above = [other.cells[0] for other in rows[:index]]
+        titles = [cell for cell in above if not re.search("^[#※]|[:：]", cell)]
+        if widest < filled or (widest == 1 and len(titles) <= 1 and not any(cell.endswith("。") for cell in above)):
+            yield index, [cell.lower() for cell in row.cells]
         widest = max(widest, filled)
 
 
-def _records(path: Path, rows: list[Row], column: str | None) -> list[Record]:
+def _header(rows: list[Row], column: str | None) -> tuple[int, int, int] | None:
+    """The index of the header, the index of the sentences' column, and the number of columns."""
     for at, names in _headers(rows):
         for name in [column.lower()] if column else TEXT_COLUMNS:
             if name in names and not name.isdecimal():
-                return [_cell(row, names.index(name), len(names)) for row in rows[at + 1 :]]
-    width = max((len(cells) for _, cells in rows), default=0)
+                return at, names.index(name), len(names)
+    return None
+
+
+def _records(path: Path, rows: list[Row], column: str | None) -> list[Record]:
+    if header := _header(rows, column):
+        at, index, width = header
+        return [_cell(row, index, width) for row in rows[at + 1 :]]
+    width = max((len(row.cells) for row in rows), default=0)
     if column and column.isdecimal() and 1 <= int(column) <= width:
         return [_cell(row, int(column) - 1, width) for row in rows]
     if column:
@@ -182,22 +271,25 @@ def _records(path: Path, rows: list[Row], column: str | None) -> list[Record]:
     return [_cell(row, 0, 1) for row in rows]
 
 
+def _fault(row: Row, width: int) -> str | None:
+    return row.error or ("more cells than the header has; quote the text" if any(row.cells[width:]) else None)
+
+
 def _cell(row: Row, index: int, width: int) -> Record:
-    number, cells = row
-    text = cells[index] if index < len(cells) else ""
-    return Record(number, text, "more cells than the header has; quote the text" if any(cells[width:]) else None)
+    index = 0 if row.error else index
+    return Record.of(row.line, row.cells[index] if index < len(row.cells) else "", _fault(row, width))
 
 
 def _json_record(number: int, line: str, column: str | None) -> Record:
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):
-        return Record(number, line, "not valid JSON")
+        return Record.of(number, line, "not valid JSON")
     if isinstance(value, dict):
         value = next((value[name] for name in ([column] if column else TEXT_COLUMNS) if name in value), None)
     if not isinstance(value, str):
-        return Record(number, line, f"no string under {column or 'text'!r}")
-    return Record(number, value.strip())
+        return Record.of(number, line, f"no string under {column or 'text'!r}")
+    return Record.of(number, value)
 
 
 def _json_row(path: Path, number: int, line: str, columns: Sequence[str]) -> dict[str, str]:

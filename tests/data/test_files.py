@@ -1,3 +1,7 @@
+import io
+import sys
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,7 +30,7 @@ def test_text_as_people_save_it(write, encoding, newline):
 
 
 @pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "utf-8"])
-@pytest.mark.parametrize("text", ["猫が寝転んだ", "雨だ", "傘を持って出かけた。", "アルミ缶の上にあるミカン"])
+@pytest.mark.parametrize("text", ["猫が寝転んだ", "雨だ", "上が", "傘を持って出かけた。", "アルミ缶の上にあるミカン"])
 def test_one_short_line_is_not_misread(write, text, encoding):
     assert read_sentences(write("a.txt", text, encoding)) == [text]
 
@@ -38,21 +42,52 @@ def test_utf8_is_always_read_as_utf8(tmp_path_factory, text):
     assert files.read_text(path) == text
 
 
+@pytest.fixture
+def stdin(monkeypatch):
+    def stdin(content, encoding="utf-8"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode(encoding))))
+        return Path("-")
+
+    return stdin
+
+
+@pytest.mark.parametrize("piped", [False, True])
 @pytest.mark.parametrize(
     ("name", "content", "column"),
     [
+        ("a.txt", "番号\t本文\r\n1\t猫だ\r\n2\t犬だ\r\n", None),
+        ("a.csv", '一覧\n# 2 rows\n作成：経理\n\n"text"\n"猫だ"\n犬だ\n', None),
+        ("a.jsonl", '{"q": "猫だ"}\n{"q": "犬だ"}\n', "q"),
+        ("a.jsonl", '"\\u732b\\u3060"\n"犬だ"\n', None),
         ("a.csv", "id,text\n1,猫だ\n2,犬だ\n", None),
         ("a.csv", "私の一覧,\n,\nID,Text\n1,猫だ\n2,犬だ\n", None),
         ("a.csv", "id;文\n1;猫だ\n2;犬だ\n", None),
         ("a.csv", "猫だ\n犬だ\n", None),
         ("a.csv", "1,猫だ\n2,犬だ\n", "2"),
         ("a.tsv", "ネタ\t点\n猫だ\t1\n\t\n犬だ\t2\n", "ネタ"),
+        ("a.tsv", "id,text\n1,猫だ\n2,犬だ\n", None),
         ("a.txt", "text\n猫だ\n犬だ\n", None),
         ("a.jsonl", '{"text": "猫だ"}\n\n"犬だ"\n', None),
     ],
 )
-def test_tables(write, name, content, column):
-    assert read_sentences(write(name, content), column) == ["猫だ", "犬だ"]
+def test_tables(write, stdin, name, content, column, piped):
+    path = stdin(content, "utf-16") if piped else write(name, content)
+    assert read_sentences(path, column) == ["猫だ", "犬だ"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['"雨だ"', '"傘だ"'],
+        ["雨だ, 傘だ", "猫だ, 犬だ"],
+        ["雨だ", "source, 傘だ", "猫だ", "犬だ"],
+        ["雨だ", "傘だ", "文章", "猫だ"],
+        ["{雨}だ", "{傘}だ"],
+        ["[SEP]と書く", "</s>と[SEP]"],
+    ],
+)
+def test_piped_sentences_are_not_taken_for_a_table(stdin, lines):
+    assert read_sentences(stdin("\n".join(lines))) == lines
 
 
 @pytest.mark.parametrize(
@@ -61,6 +96,7 @@ def test_tables(write, name, content, column):
         ("a.tsv", 'id\ttext\n1\t"雨だ"と言った\n2\t"傘\n3\t15"\n', ['"雨だ"と言った', '"傘', '15"']),
         ("a.tsv", 'id\ttext\r\n1\t"雨""だ""\r\n傘だ"', ['雨"だ"\n傘だ']),
         ("a.csv", "id,text\n1,雨だ(;_;)(;_;)\n", ["雨だ(;_;)(;_;)"]),
+        ("a.tsv", "text\n雨だ, 傘だ\n猫だ, 犬だ\n", ["雨だ, 傘だ", "猫だ, 犬だ"]),
         ("a.txt", "雨だ\0\n", ["雨だ\0"]),
         ("a.txt", "雨だ。\n文章\n傘だ。\n", ["雨だ。", "文章", "傘だ。"]),
     ],
@@ -69,9 +105,26 @@ def test_text_that_looks_like_syntax_stays_text(write, name, content, texts):
     assert read_sentences(write(name, content)) == texts
 
 
-def test_a_bad_line_keeps_its_place(write):
-    records = read_records(write("a.jsonl", '{"text": "猫だ"}\n{oops\n{"text": 3}\n{"text": "犬だ"}\n'))
-    assert [(r.line, bool(r.error)) for r in records] == [(1, False), (2, True), (3, True), (4, False)]
+@pytest.mark.parametrize(
+    ("name", "content", "line", "cause"),
+    [
+        ("a.jsonl", '{"text": "猫だ"}\n{oops\n{"text": "犬だ"}\n', 2, "not valid JSON"),
+        ("a.jsonl", '"猫だ"\n\n{"text": 3}\n"犬だ"\n', 3, "no string"),
+        ("a.jsonl", '"猫だ"\n"雨\\ud83d"\n"犬だ"\n', 2, "damaged"),
+        ("a.csv", 'id,text\n"1\n",猫だ\n2,"雨だ\n3,犬だ\n', 4, "quotation marks"),
+        ("a.csv", 'id,text\n1,猫だ\n2,"雨"だ\n3,"犬だ"\n', 3, "quotation marks"),
+        ("a.csv", "id,text\n1,猫だ\n2,雨,傘\n3,犬だ\n", 3, "more cells"),
+        ("a.txt", "猫だ\n雨".encode() + b"\xe3\x81\n" + "犬だ".encode(), 2, "damaged"),
+        ("a.txt", "\ufeff猫だ\n".encode() + "雨だ\n".encode("cp932") + "犬だ".encode(), 2, "damaged"),
+        ("a.txt", "猫だ\n雨".encode("cp932") + b"\x82\n" + "犬だ".encode("cp932"), 2, "damaged"),
+    ],
+)
+def test_a_bad_line_keeps_its_place_and_the_rest_go_on(write, name, content, line, cause):
+    first, bad, last = read_records(write(name, content))
+    assert [(record.text, record.error) for record in (first, last)] == [("猫だ", None), ("犬だ", None)]
+    assert bad.line == line and cause in bad.error and bad.text.encode()
+    with pytest.raises(DajareError, match=f"line {line}: .*{cause}"):
+        read_sentences(write(name, content))
 
 
 @pytest.mark.parametrize(
@@ -83,6 +136,9 @@ def test_a_bad_line_keeps_its_place(write):
         ("a.txt", "\ufeff雨だ".encode() + b"\xff", "damaged"),
         ("a.txt", "雨が降った。\n".encode() + b"\x81\n", "damaged"),
         ("a.csv", "id,body\n1,雨だ\n2,text\n3,猫だ\n", "--column"),
+        ("a.xlsx", b"PK\3\4\x14\0", "save it as CSV"),
+        ("a.json", '[\n {"text": "猫だ"}\n]\n', "one JSON array"),
+        ("a.txt", "猫だ。\nネコだ。\n".encode("utf-16-le"), "is not text"),
         ("a.csv", "text\n", "holds no sentences"),
         ("a.csv", "a,b\n猫,犬\n", "--column"),
         ("a.csv", 'text\n"猫だ\n犬だ\n', "quotation marks"),
@@ -97,6 +153,9 @@ def test_faults_are_named(write, name, content, message):
 def test_a_missing_file_and_a_huge_one(write, tmp_path, monkeypatch):
     with pytest.raises(DajareError, match=r"cannot read .*gone\.txt"):
         read_sentences(tmp_path / "gone.txt")
+    monkeypatch.setattr(files, "MAX_LINES", 2)
+    with pytest.raises(DajareError, match="more than 2 lines"):
+        read_sentences(write("a.txt", "猫\n" * 3))
     monkeypatch.setattr(files, "MAX_BYTES", 5)
     with pytest.raises(DajareError, match="larger than"):
         read_sentences(write("a.txt", "猫が寝転んだ"))
