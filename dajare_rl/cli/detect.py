@@ -1,11 +1,13 @@
 """`dajare detect`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from dajare_rl.cli.records import batches, highlight, print_json, records_of, report, text_parser
+from dajare_rl.cli.records import Printer, batches, highlight, one_line, records_of, text_parser
 
 BATCH_SIZE = 2048
+COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error")
 
 
 def run(argv: Sequence[str]) -> int:
@@ -14,22 +16,26 @@ def run(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     records = records_of(arguments)
 
-    from dajare_rl.classifier import MAX_CHARACTERS, Detector
+    from dajare_rl.classifier import Detector
+    from dajare_rl.web.answers import detections
 
     detector = Detector.load(arguments.model)
-    too_long = f"the text is longer than the limit of {MAX_CHARACTERS:,} characters"
-    errors: list[str | None] = []
+    printer = Printer(arguments, show, COLUMNS, rows)
     for batch in batches(records, BATCH_SIZE):
-        errors = [record.error or (too_long if len(record.text) > MAX_CHARACTERS else None) for record in batch]
-        detections = detector.detect(["" if error else r.text for r, error in zip(batch, errors, strict=True)])
-        for record, error, found in zip(batch, errors, detections, strict=True):
-            if error:
-                report(record, error, arguments)
-            if arguments.json:
-                print_json(vars(found) | {"text": record.text, "score": round(found.score, 4)}, error)
-            elif error is None:
-                verdict = "pun" if found.is_pun else "no pun"
-                print(f"{verdict}\t{found.score:.2f}\t{highlight(record.text, found.spans)}\t{found.reading}")
-            elif arguments.input:
-                print(f"error\t\t{error}\t")
-    return int(any(errors) and not arguments.input and not arguments.json)
+        for record, answer in zip(batch, detections(detector, batch), strict=True):
+            printer.print(record, answer)
+    return printer.status
+
+
+def show(answer: dict[str, Any]) -> str:
+    if "error" in answer:
+        return f"error\t\t{answer['error']}\t"
+    verdict, marked = "pun" if answer["is_pun"] else "no pun", highlight(answer["text"], answer["spans"])
+    return f"{verdict}\t{answer['score']:.2f}\t{one_line(marked)}\t{answer['reading']}"
+
+
+def rows(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    if "error" in answer:
+        yield {"text": answer["text"], "error": answer["error"]}
+    else:
+        yield answer | {"marked": highlight(answer["text"], answer["spans"])}

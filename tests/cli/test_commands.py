@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import os
 import subprocess
@@ -50,12 +52,51 @@ def test_detect_json_keeps_every_record_in_place(here, capsys):
     assert rows[0]["spans"][0] == [0, 2] and rows[0]["reading"].startswith("フトン")
 
 
-def test_a_closed_pipe_ends_quietly():
+def windows_sheet(monkeypatch, *argv):
+    """What the command writes to a stdout that turns each LF into CRLF, as Windows' does."""
+    written = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, "cp932", newline="\r\n"))
+    assert main([*argv, "--csv"]) == 0
+    data = written.getvalue()
+    assert data.startswith(b"\xef\xbb\xbfline,") and data.endswith(b"\r\n") and b"\r\r" not in data
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def test_generate_csv_has_a_row_for_each_candidate_and_each_failure(here, monkeypatch):
+    (here / "a.txt").write_text("=電車で会社に行った。\n\n@hello\nぬぽぺ\n", "utf-8")
+    rows = windows_sheet(monkeypatch, "generate", "--input", "a.txt", "-n", "2")
+    assert [(row["line"], row["rank"]) for row in rows] == [("1", "1"), ("1", "2"), ("3", ""), ("4", "")]
+    assert [row["source"] for row in rows] == [*["'=電車で会社に行った。"] * 2, "'@hello", "ぬぽぺ"]
+    assert rows[0]["echo"] in rows[0]["text"] and not rows[0]["text"].startswith("=")
+    assert "not Japanese" in rows[2]["error"] and "no known phrase" in rows[3]["reason"]
+
+
+def test_detect_csv_cannot_run_as_a_formula(here, monkeypatch):
+    texts = ["=1+1", "+猫", "-猫", "@猫", "＝猫", "\r\n=猫", '猫",=1\r\n=2', "😀" * 30_000, "布団が吹っ飛んだ"]
+    (here / "a.jsonl").write_text("\n".join(map(json.dumps, texts)))
+    rows = windows_sheet(monkeypatch, "detect", "--input", "a.jsonl")
+    assert [row["text"] for row in rows[:7]] == ["'=1+1", "'+猫", "'-猫", "'@猫", "'＝猫", "'=猫", texts[6]]
+    assert not any(cell.startswith(tuple("=+-@＝")) for row in rows for cell in row.values())
+    assert (rows[7]["text"], rows[7]["is_pun"]) == ("😀" * 16_383, "") and "limit of 20,000" in rows[7]["error"]
+    assert (rows[8]["is_pun"], rows[8]["marked"][:4]) == ("True", "【布団】")
+
+
+def test_detect_prints_one_line_for_a_record_whatever_it_holds(here, capsys):
+    texts = ["布団が\n吹っ飛んだ", "雨\t\x1b[2J\0だ", "猫\ud800", "[SEP]布団が吹っ飛んだ</s>"]
+    (here / "a.jsonl").write_text("\n".join(map(json.dumps, texts)))
+    assert main(["detect", "--input", "a.jsonl"]) == 0
+    rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
+    assert [len(row) for row in rows] == [4] * 4 and rows[1][2] == "雨  [2J だ" and rows[2][0] == "error"
+    assert rows[3][2].startswith("[SEP]【布団】") and rows[3][2].endswith("</s>")
+
+
+@pytest.mark.parametrize("form", [[], ["--csv"]])
+def test_a_closed_pipe_ends_quietly(form):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*DAJARE, "detect", "--input", "-"], **pipes) as process:
+    with subprocess.Popen([*DAJARE, "detect", "--input", "-", *form], **pipes) as process:
         process.stdin.write("布団が吹っ飛んだ\n".encode() * 5000)
         process.stdin.close()
-        assert process.stdout.readline().startswith(b"pun")
+        assert b"pun" in process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
@@ -70,6 +111,8 @@ def test_a_closed_pipe_ends_quietly():
         ("generate 傘だ --model .", "holds no model"),
         ("generate 傘だ --judge .", "holds no judge"),
         ("generate 傘だ -n 0", "at least 1"),
+        ("generate 傘だ --min-score 80", "from 0 to 1"),
+        ("detect 傘\udcff", "damaged"),
         ("train --config typo.yaml", "epoks"),
         ("train --config broken.yaml", "not valid YAML"),
         ("train --config gone.yaml", "cannot read gone.yaml"),

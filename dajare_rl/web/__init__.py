@@ -1,0 +1,1 @@
+"""The web page and the JSON API. Only `answers`, which the commands share, works without the `web` extra."""
