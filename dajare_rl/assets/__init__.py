@@ -7,4 +7,5 @@ PAIRS = ASSETS / "data" / "pairs"
 PROMPTS = ASSETS / "data" / "prompts.txt"
 LABELS = ASSETS / "data" / "labels"
 JUDGE = ASSETS / "judge"
+DETECTORS = {name: ASSETS / "paper_detectors" / name for name in ("cpdn", "simple-cpdn")}
 MODELS = {"base": ASSETS / "base", "sft": ASSETS / "policies" / "sft", "ppo": ASSETS / "policies" / "ppo"}

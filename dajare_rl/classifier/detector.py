@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dajare_rl.assets import ASSETS
+from dajare_rl.assets import ASSETS, DETECTORS
 from dajare_rl.classifier import window_cpdn
 from dajare_rl.classifier.checkpoint import Architecture, Checkpoint
 from dajare_rl.classifier.windows import Arrays, Candidate, encode_candidates, find_candidates
@@ -72,9 +72,9 @@ class Detector:
         )
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "Detector":
-        """The bundled detector, or a folder that `train_classifier` wrote."""
-        return cls(Checkpoint.load(Path(path or BUNDLED)))
+    def load(cls, path: str | Path | None = None) -> "Detector":
+        """The default detector, the paper's `cpdn` or `simple-cpdn`, or a folder that `train_classifier` wrote."""
+        return cls(Checkpoint.load(DETECTORS.get(path, Path(path)) if isinstance(path, str) else path or BUNDLED))
 
     def score(self, texts: Sequence[str]) -> list[float]:
         """The scores of `detect`, without the work of finding spans. Unfinished sentences are fine."""

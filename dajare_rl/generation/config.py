@@ -20,6 +20,8 @@ class DecodingConfig:
     """The most tokens in a plan and its rewrite."""
     bonus: float = 0.0
     """Weight of the detector's score of the text so far plus each candidate token. The paper uses 2."""
+    detector: str | None = None
+    """The detector behind `bonus`: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
     repeat: Literal["allow", "ban", "penalty"] = "allow"
     """What happens to a token that the rewrite already holds."""
     repeat_penalty: float = 0.5

@@ -32,6 +32,8 @@ class RewardConfig:
     """The judge's probability that a reader accepts the pun, or 0 if the rewrite fails verification."""
     custom: list[CustomReward] = field(default_factory=list)
     """Your own functions."""
+    detector: str | None = None
+    """The detector behind `pun`: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     """The sentence-transformers model behind `similarity`."""
     judge: Path | None = None

@@ -66,7 +66,7 @@ def load_function(reference: str) -> RewardFunction:
     return function
 
 
-def build_reward(config: RewardConfig, lexicon: Lexicon, detector: Detector, device: torch.device) -> Reward:
+def build_reward(config: RewardConfig, lexicon: Lexicon, device: torch.device) -> Reward:
     parts: dict[str, tuple[float, RewardFunction]] = {}
     for custom in config.custom:
         name = custom.function.rpartition(":")[2]
@@ -74,7 +74,7 @@ def build_reward(config: RewardConfig, lexicon: Lexicon, detector: Detector, dev
             raise DajareError(f"two rewards are named {name}; rename the function")
         parts[name] = (custom.weight, load_function(custom.function))
     if config.pun:
-        parts["pun"] = (config.pun, pun_reward(detector))
+        parts["pun"] = (config.pun, pun_reward(Detector.load(config.detector)))
     if config.similarity:
         parts["similarity"] = (config.similarity, similarity_reward(config.encoder, device))
     if config.length:

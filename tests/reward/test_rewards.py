@@ -2,7 +2,6 @@ import pytest
 import torch
 
 from dajare_rl.assets import MODELS
-from dajare_rl.classifier import Detector
 from dajare_rl.errors import DajareError
 from dajare_rl.reward.config import CustomReward, RewardConfig
 from dajare_rl.reward.parts import length_reward
@@ -18,7 +17,7 @@ PUNS = {UMBRELLA: "雨が降りそうなのでかさばる傘を持って出か�
 def reward(request, rewriter):
     # The bundled model, mean-pooled, stands in for the encoder that would need a download.
     config = RewardConfig(encoder=str(MODELS["base"]), quality=request.param)
-    return build_reward(config, rewriter.policy.lexicon, Detector.load(), CPU)
+    return build_reward(config, rewriter.policy.lexicon, CPU)
 
 
 @pytest.mark.parametrize(
@@ -68,4 +67,4 @@ def test_a_faulty_function_is_named(tmp_path, lexicon, body, message):
     (tmp_path / "mine.py").write_text(f"def mine(sources, rewrites): return {body}")
     config = RewardConfig(similarity=0, quality=0, custom=[CustomReward(function=f"{tmp_path}/mine.py:mine")])
     with pytest.raises(DajareError, match=message):
-        build_reward(config, lexicon, Detector.load(), CPU)(["猫", "犬"], ["猫だ", "犬だ"])
+        build_reward(config, lexicon, CPU)(["猫", "犬"], ["猫だ", "犬だ"])

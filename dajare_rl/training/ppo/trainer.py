@@ -71,10 +71,10 @@ class Trainer:
         self.model.settings = {"decoding": asdict(config.decoding)}
         self.model.make_trainable(ppo.lora_rank, self.device)
         self.reference = self.model.frozen(self.device)
-        lexicon, detector = Lexicon(working_pairs(config.pairs)), Detector.load()
+        lexicon, detector = Lexicon(working_pairs(config.pairs)), Detector.load(config.decoding.detector)
         self.policy = Policy(self.reference, self.model.format, config.decoding, lexicon, detector.score)
         self.prompts, self.held_out = self._split(sentences)
-        self.reward = build_reward(config.reward, lexicon, detector, self.device)
+        self.reward = build_reward(config.reward, lexicon, self.device)
 
         self.agent = ActorCritic(self.model.causal_lm, ppo.value_width, config.decoding.temperature)
         groups = [
