@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from dajare_rl.classifier import Detector
-from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.edits import Edit, normalize, written_offsets
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
@@ -75,13 +75,19 @@ class Sentence:
             return None
         rewrite = own.before + own.new.translate(FULL_WIDTH) + own.after
         text = self.before + rewrite + self.after
-        ends = [
-            Edit(edit.rewrite[:start], edit.rewrite[start:end], "", "").on(own.rewrite) for start, end in (anchor, echo)
-        ]
-        if ends[0] is None or ends[1] is None:
+        offsets = written_offsets(own.rewrite)
+        if not {*anchor, *echo} <= set(offsets):
             return None
-        first, second = ((len(self.before + e.before), len(self.before + e.before + e.old)) for e in (ends[0], ends[1]))
+        first, second = ((len(self.before) + offsets[a], len(self.before) + offsets[b]) for a, b in (anchor, echo))
         return Candidate(text, text[slice(*first)], text[slice(*second)], round(score, 4), (first, second))
+
+
+def load_policy(model: str | Path, lexicon: Lexicon, device: torch.device) -> Policy:
+    """A saved policy, to be decoded as it was trained."""
+    loaded = LanguageModel.load(model)
+    decoding = DecodingConfig(**loaded.settings.get("decoding", {}))
+    scorer = Detector.load(decoding.detector).score if decoding.bonus else None
+    return Policy(loaded.frozen(device), loaded.format, decoding, lexicon, scorer)
 
 
 class Rewriter:
@@ -93,11 +99,8 @@ class Rewriter:
     @classmethod
     def load(cls, model: str | Path = "ppo", pairs: Sequence[str | Path] = (), judge: Path | None = None) -> "Rewriter":
         """`model` is `ppo`, `sft`, a policy's folder or a run's. `pairs` are files of your own pun pairs."""
-        loaded, device = LanguageModel.load(model), default_device()
-        decoding = DecodingConfig(**loaded.settings.get("decoding", {}))
-        lexicon = Lexicon(working_pairs([Path(path) for path in pairs]))
-        scorer = Detector.load().score if decoding.bonus else None
-        return cls(Policy(loaded.frozen(device), loaded.format, decoding, lexicon, scorer), Judge.load(judge, device))
+        lexicon, device = Lexicon(working_pairs([Path(path) for path in pairs])), default_device()
+        return cls(load_policy(model, lexicon, device), Judge.load(judge, device))
 
     def generate(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Result:
         """Up to `n` puns for a sentence. In a paragraph, each candidate rewrites one sentence."""
@@ -125,10 +128,14 @@ class Rewriter:
         found = [Sentence(text[: m.start()], m.group(), text[m.end() :]) for m in SENTENCE.finditer(text) if m.group()]
         if not (found := [sentence for sentence in found if is_japanese(sentence.written)]):
             return Result(text, error="the text is not Japanese")
-        if not (found := [sentence for sentence in found if self.policy.fits(sentence.normal)]):
+        if not (found := [sentence for sentence in found if self._fits(sentence.normal)]):
             return Result(text, error="the sentence is too long for the model; split it")
         found = [sentence for sentence in found if self.policy.accepts(sentence.normal)]
         return found or Result(text, reason="no known phrase sounds like a word of the text")
+
+    def _fits(self, source: str) -> bool:
+        """A policy may have a longer context than the judge."""
+        return self.policy.fits(source) and (not self.policy.decoding.plan or self.judge.fits(source))
 
     def propose(self, source: str, rng: random.Random) -> list[tuple[Pun, float]]:
         """The distinct verified rewrites of a normalised sentence with the judge's scores, best first."""

@@ -21,6 +21,12 @@ def normalize(text: str) -> str:
     return text if unicodedata.is_normalized("NFKC", text) else "".join(_characters(text)[1])
 
 
+def written_offsets(text: str) -> dict[int, int]:
+    """From each boundary between characters in `normalize(text)` to the same place in `text`."""
+    written, normal = _characters(text)
+    return dict(zip(_boundaries(normal), _boundaries(written), strict=True))
+
+
 def _characters(text: str) -> tuple[list[str], list[str]]:
     written = regex.findall(r"\X", text)
     return written, [unicodedata.normalize("NFKC", character) for character in written]
@@ -65,8 +71,7 @@ class Edit:
 
     def on(self, original: str) -> "Edit | None":
         """This edit of `normalize(original)`, on the user's own characters. None if it would cut one in two."""
-        written, normal = _characters(original)
-        offsets = dict(zip(_boundaries(normal), _boundaries(written), strict=True))
+        offsets = written_offsets(original)
         start, end = offsets.get(len(self.before)), offsets.get(len(self.before + self.old))
         if start is None or end is None:
             return None

@@ -26,8 +26,7 @@ def placements(format: PromptFormat, source: str, plan: Plan) -> dict[Ids, str]:
         if source.startswith(plan.replaces, start):
             before, after = source[:start], source[start + len(plan.replaces) :]
             for new in [plan.phrase] if plan.replaces else _joined(before, plan, after):
-                ids = (*format.encode(before), *format.encode(new), *format.encode(after), format.eos)
-                found[ids] = before + new + after
+                found[(*format.joined(before, new, after), format.eos)] = before + new + after
     return found
 
 

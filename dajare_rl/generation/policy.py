@@ -21,6 +21,7 @@ from dajare_rl.generation.processors import (
 )
 from dajare_rl.generation.sampler import Episode, sample
 from dajare_rl.generation.trie import Trie
+from dajare_rl.models.language_model import positions_of
 from dajare_rl.models.prompt import Ids, PromptFormat
 
 SPARE_TOKENS = 24
@@ -44,7 +45,7 @@ class Policy:
 
     def fits(self, source: str) -> bool:
         """Whether the model's context holds this sentence, a plan and a rewrite."""
-        return bool(2 * (len(self.prompt(source)) + SPARE_TOKENS) <= self.model.config.max_position_embeddings)
+        return 2 * (len(self.prompt(source)) + SPARE_TOKENS) <= positions_of(self.model)
 
     def accepts(self, source: str) -> bool:
         """Whether an episode can start from this normalised sentence."""
@@ -102,7 +103,7 @@ class Policy:
         if len(plans) > tries:
             likelihood = dict(zip(plans, chooser.log_probabilities(list(named.values())), strict=True))
             plans = sorted(plans, key=lambda plan: -likelihood[plan])[:tries]
-        room = self.model.config.max_position_embeddings - len(prompt)
+        room = positions_of(self.model) - len(prompt)
         options = {
             plan: texts
             for plan in plans

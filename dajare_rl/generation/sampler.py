@@ -7,7 +7,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
-from dajare_rl.models.language_model import candidate_logits, hidden_states
+from dajare_rl.models.language_model import all_logits, candidate_logits, hidden_states
 from dajare_rl.models.prompt import Ids
 
 Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
@@ -60,9 +60,9 @@ def sample(
     cache.batch_select_indices(keep)
     ids, mask, hidden, positions = ids[keep], mask[keep], hidden[keep], positions[keep, -1:]
     live, last_step = torch.arange(len(prompts), device=device), torch.tensor(limits, device=device) - 1
-    head, steps = model.get_output_embeddings(), []
+    steps = []
     for step in range(max(limits)):
-        logits = head(hidden).float()
+        logits = all_logits(model, hidden)
         scores, candidates = processor(ids, logits).topk(min(top_k, logits.shape[1]), sorted=False)
         choices = torch.multinomial((scores / temperature).softmax(1), 1, generator=generator)
         tokens = candidates.gather(1, choices)

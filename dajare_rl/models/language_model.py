@@ -58,6 +58,24 @@ def _choose_attention(model: PreTrainedModel, device: torch.device) -> None:
         model.set_attn_implementation("eager")
 
 
+@torch.no_grad()
+def _check_architecture(model: PreTrainedModel, name: str | Path) -> None:
+    """We run the trunk and the head apart, and reorder the cache. Refuse a model on which that gives other logits."""
+    ids = torch.tensor([[7, 8, 9]])
+    try:
+        cache = model.base_model(input_ids=ids[:, :2], use_cache=True).cache
+        cache.batch_repeat_interleave(2)
+        states = model.base_model(input_ids=ids[:, 2:].repeat(2, 1), cache=cache).last_hidden_state[:, -1]
+        same = torch.allclose(all_logits(model, states), model(input_ids=ids).logits[:, -1], rtol=1e-3, atol=1e-2)
+    except (AttributeError, TypeError, ValueError, RuntimeError):
+        same = False
+    if not same:
+        raise DajareError(
+            f"{name} ({model.config.model_type}) cannot be a policy, which has to be a causal transformer"
+            " with a key-value cache and a linear head"
+        )
+
+
 @dataclass
 class LanguageModel:
     network: PreTrainedModel | PeftModel
@@ -80,15 +98,12 @@ class LanguageModel:
             network = AutoModelForCausalLM.from_pretrained(locate(base), dtype=torch.float32, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(locate(base), trust_remote_code=False)
             adapted = PeftModel.from_pretrained(network, where, is_trainable=True) if is_adapter else network
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             raise DajareError(f"cannot load the model {model}: {first_line(error)}") from error
+        if locate(base) != str(MODELS["base"]):
+            _check_architecture(network, model)
         base = "base" if base == str(MODELS["base"]) else base
         return cls(adapted.eval(), PromptFormat(tokenizer), base, settings)
-
-    @property
-    def positions(self) -> int:
-        """The most tokens that an episode can hold."""
-        return int(self.causal_lm.config.max_position_embeddings)
 
     @property
     def causal_lm(self) -> PreTrainedModel:
@@ -151,11 +166,29 @@ def hidden_states(model: PreTrainedModel, rows: Sequence[Ids]) -> torch.Tensor:
     return hidden
 
 
+def positions_of(model: PreTrainedModel) -> int:
+    """The most tokens that an episode can hold. A model with ALiBi, such as BLOOM, states no limit."""
+    return int(getattr(model.config.get_text_config(), "max_position_embeddings", 2048))
+
+
+def _finished(model: PreTrainedModel, logits: torch.Tensor) -> torch.Tensor:
+    """What some models do after the head: Cohere's and Granite's scale, and Gemma's soft cap."""
+    config = vars(model.config.get_text_config())
+    if (scale := (config.get("logit_scale") or 1) / (config.get("logits_scaling") or 1)) != 1:
+        logits = scale * logits
+    return cap * torch.tanh(logits / cap) if (cap := config.get("final_logit_softcapping")) else logits
+
+
+def all_logits(model: PreTrainedModel, states: torch.Tensor) -> torch.Tensor:
+    """[steps, vocabulary], in float32."""
+    return _finished(model, model.get_output_embeddings()(states).float())
+
+
 def candidate_logits(model: PreTrainedModel, states: torch.Tensor, candidates: torch.Tensor) -> torch.Tensor:
     """The logits of a few tokens for each state, [steps, k], without those of the whole vocabulary."""
     head = model.get_output_embeddings()
     logits = torch.bmm(states.to(head.weight.dtype)[:, None], torch.embedding(head.weight, candidates).mT)[:, 0].float()
-    return logits if head.bias is None else logits + head.bias[candidates]
+    return _finished(model, logits if head.bias is None else logits + head.bias[candidates])
 
 
 def by_length(lengths: Sequence[float], size: int) -> list[list[int]]:

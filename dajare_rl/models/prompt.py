@@ -35,6 +35,8 @@ class PromptFormat:
         self._inside_control = re.compile(
             "|".join(f"(?<={re.escape(t[0])})(?={re.escape(t[1:])})" for t in tokenizer.all_special_tokens)
         )
+        # rinna's vocabulary has no capitals, and transformers 5 no longer acts on this setting of its tokenizer.
+        self._lower = bool(tokenizer.init_kwargs.get("do_lower_case"))
         self.encode = lru_cache(maxsize=8192)(self._encode)
         self.eos: int = tokenizer.eos_token_id
         self._unknown: int = self.eos if tokenizer.unk_token_id is None else tokenizer.unk_token_id
@@ -42,6 +44,7 @@ class PromptFormat:
         self.start: Ids = () if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
         self.plan_mark = self._mark(tokenizer.cls_token_id, "\n洒落:")
         self.write_mark = self._mark(tokenizer.sep_token_id, "\n書換:")
+        self._adds_space = self.decode(self.encode("。") * 2) != "。。"
         self.control_ids: list[int] = [i for i in tokenizer.all_special_ids if i != self.eos]
 
     def _mark(self, token: int | None, text: str) -> Ids:
@@ -49,10 +52,22 @@ class PromptFormat:
 
     def _encode(self, text: str) -> Ids:
         """The ids of text as text: a literal `[SEP]` never becomes a control token."""
-        parts = self._inside_control.split(text)
+        parts = self._inside_control.split(text.lower() if self._lower else text)
         ids = (i for part in parts for i in self.tokenizer.encode(part, add_special_tokens=False, verbose=False))
         # transformers 5 gives id 2 to an unknown character under a T5 tokenizer. For rinna's models, that is </s>.
         return tuple(self._unknown if i == self.eos else i for i in ids)
+
+    def joined(self, *parts: str) -> Ids:
+        """One text, with a token boundary between its parts. SentencePiece would open each with a space."""
+        first, *rest = [part for part in parts if part] or [""]
+        return sum((self._continuation(part) for part in rest), self.encode(first))
+
+    def _continuation(self, text: str) -> Ids:
+        if self._adds_space:
+            lead, ids = self.encode("。"), self.encode("。" + text)
+            if ids[: len(lead)] == lead:
+                return ids[len(lead) :]
+        return self.encode(text)
 
     def prompt(self, source: str, *, plan: bool = True) -> Ids:
         return self.start + self.encode(source) + (self.plan_mark if plan else self.write_mark)
@@ -62,6 +77,10 @@ class PromptFormat:
 
     def answer(self, rewrite: str) -> Ids:
         return (*self.encode(rewrite), self.eos)
+
+    def completion(self, cue: str | None, rewrite: str) -> Ids:
+        """All that follows the prompt, with no plan if there is no cue."""
+        return (() if cue is None else self.plan(cue)) + self.answer(rewrite)
 
     def decode(self, ids: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False))

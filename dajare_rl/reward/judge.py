@@ -22,10 +22,11 @@ from dajare_rl.data.labels import Label
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.generation.lexicon import Plan
 from dajare_rl.generation.verify import Pun
-from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.models.language_model import LanguageModel, positions_of
 from dajare_rl.reward.reader import Reader
 
 HEADS, RECORDS = "heads.safetensors", "records.json.xz"
+PHRASE_TOKENS = 64
 Records = dict[str, list[float]]
 """How often the labels said yes and no, by a key from `_keys`."""
 
@@ -92,6 +93,10 @@ class Judge:
         (folder / RECORDS).write_bytes(
             lzma.compress(json.dumps(self.records, ensure_ascii=False, sort_keys=True).encode())
         )
+
+    def fits(self, source: str) -> bool:
+        """Whether the reader's context holds this sentence with any stored phrase in it."""
+        return len(self.reader.format.encode(source)) + PHRASE_TOKENS <= positions_of(self.reader.model)
 
     def score(self, puns: Sequence[Pun]) -> list[float]:
         """The probability that a reader finds each good."""

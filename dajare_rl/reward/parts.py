@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from dajare_rl.classifier import Detector
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.generation.verify import verify
+from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.reward.judge import Judge
 
 RewardFunction = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
@@ -32,12 +32,17 @@ def length_reward(sources: Sequence[str], rewrites: Sequence[str]) -> list[float
     return rewards
 
 
+def judged(
+    judge: Judge, lexicon: Lexicon, sources: Sequence[str], rewrites: Sequence[str]
+) -> list[tuple[Pun | None, float]]:
+    """The judge learned from verified rewrites alone, so it is never asked about any other. Those score 0."""
+    puns = [
+        verify(source, text, lexicon.plans(source)) if judge.fits(source) else None
+        for source, text in zip(sources, rewrites, strict=True)
+    ]
+    scores = iter(judge.score([pun for pun in puns if pun]))
+    return [(pun, next(scores) if pun else 0.0) for pun in puns]
+
+
 def quality_reward(judge: Judge, lexicon: Lexicon) -> RewardFunction:
-    """The judge learned from verified rewrites alone, so it is never asked about any other."""
-
-    def quality(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
-        puns = [verify(source, text, lexicon.plans(source)) for source, text in zip(sources, rewrites, strict=True)]
-        scores = iter(judge.score([pun for pun in puns if pun]))
-        return [next(scores) if pun else 0.0 for pun in puns]
-
-    return quality
+    return lambda sources, rewrites: [score for _, score in judged(judge, lexicon, sources, rewrites)]

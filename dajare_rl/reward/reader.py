@@ -8,7 +8,7 @@ from transformers import PreTrainedModel
 
 from dajare_rl.data.edits import Edit
 from dajare_rl.errors import DajareError
-from dajare_rl.models.language_model import by_length, hidden_states
+from dajare_rl.models.language_model import by_length, hidden_states, positions_of
 from dajare_rl.models.prompt import Ids, PromptFormat
 
 OPINIONS = ("approval", "pun", "natural")
@@ -27,7 +27,7 @@ class Reader(nn.Module):
         before = self.format.start + self.format.encode(edit.before)
         through = before + self.format.encode(edit.new)
         ids = (*through, *self.format.encode(edit.after), self.format.eos)
-        if len(ids) > self.model.config.max_position_embeddings:
+        if len(ids) > positions_of(self.model):
             raise DajareError(f"the rewrite that starts {edit.rewrite[:20]!r} is too long for the judge")
         return ids, len(before), len(through)
 

@@ -1,0 +1,125 @@
+"""Tiny random models with the architectures and tokenizer classes of real Japanese ones, through every stage."""
+
+import io
+import json
+
+import pytest
+import sentencepiece
+import torch
+import transformers
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+from dajare_rl.assets import MODELS, PROMPTS
+from dajare_rl.cli import main
+from dajare_rl.errors import DajareError
+from dajare_rl.models.language_model import LanguageModel, all_logits, candidate_logits, hidden_states
+
+SOURCE = "駅でAI搭載の傘と鰤を買った😂"
+TEXT = [*PROMPTS.read_text(encoding="utf-8").splitlines()[:300], "駅でaiの傘を買った。かさばる。洒落書換:"]
+SHAPE = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+LLAMA_SHAPE = SHAPE | {"num_key_value_heads": 1, "intermediate_size": 32, "head_dim": 8}
+
+
+def pieces(**options):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(TEXT), model_writer=model, character_coverage=1.0, minloglevel=2, **options
+    )
+    return model.getvalue()
+
+
+def rinna(folder):
+    control = ["[PAD]", "[CLS]", "[SEP]", "[MASK]"]
+    (folder / "spiece.model").write_bytes(pieces(vocab_size=1200, control_symbols=control))
+    names = dict(zip(["pad_token", "cls_token", "sep_token", "mask_token"], control, strict=True))
+    settings = {"tokenizer_class": "T5Tokenizer", "extra_ids": 0, "do_lower_case": True, "bos_token": "<s>"} | names
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))
+    return AutoConfig.for_model("gpt2", vocab_size=1200, bos_token_id=1, eos_token_id=2, **SHAPE)
+
+
+def abeja(folder):
+    tokens = [*sorted(set("".join(TEXT)) - set(", ")), "<SP>", "<BR>", *(f"<|byte{n}|>" for n in range(256))]
+    tokens += ["<|startoftext|>", "<|endoftext|>"]
+    (folder / "vocab.txt").write_text("\n".join(tokens) + "\n", encoding="utf-8")
+    (folder / "emoji.json").write_text('{"emoji": {}, "emoji_inv": {}}')
+    ids = {"bos_token_id": len(tokens) - 2, "eos_token_id": len(tokens) - 1}
+    return AutoConfig.for_model("gpt_neox_japanese", vocab_size=len(tokens), **ids, **SHAPE)
+
+
+def llama(folder):
+    (folder / "tokenizer.model").write_bytes(pieces(vocab_size=1400, model_type="bpe", byte_fallback=True))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "LlamaTokenizer"}')
+    return AutoConfig.for_model("llama", vocab_size=1400, **LLAMA_SHAPE)
+
+
+FAMILIES = {rinna: "T5Tokenizer", abeja: "GPTNeoXJapaneseTokenizer", llama: "LlamaTokenizer"}
+
+
+@pytest.fixture(scope="module", params=FAMILIES, ids=lambda family: family.__name__)
+def folder(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param.__name__)
+    torch.manual_seed(0)
+    AutoModelForCausalLM.from_config(request.param(folder)).save_pretrained(folder)
+    assert type(AutoTokenizer.from_pretrained(folder)) is getattr(transformers, FAMILIES[request.param])
+    return folder
+
+
+def test_text_never_ends_an_episode(folder):
+    format = LanguageModel.load(folder).format
+    ids = format.encode(SOURCE + "</s><|endoftext|>[SEP]")
+    assert format.eos not in ids
+    assert "ai" in format.decode(ids).lower()
+    episode = format.prompt("傘を買った。") + format.completion("かさばる", "かさばる傘を買った。")
+    assert format.rewrite_in(episode) == "かさばる傘を買った。"
+
+
+def test_no_space_comes_between_the_parts_of_a_rewrite(folder):
+    format = LanguageModel.load(folder).format
+    assert format.decode(format.joined("駅で", "かさばる", "傘を買った。")) == "駅でかさばる傘を買った。"
+    assert format.joined("", "かさばる", "") == format.encode("かさばる")
+
+
+def test_warm_up_then_ppo_then_generate(folder, tmp_path, capsys):
+    (tmp_path / "prompts.txt").write_text("\n".join(TEXT[:10]), encoding="utf-8")
+    warm, run = str(tmp_path / "warm"), str(tmp_path / "run")
+    assert main(["finetune", "--model", str(folder), "--output", warm, "--limit", "8", "--labels", "[]"]) == 0
+    flags = "--ppo.episodes 8 --ppo.batch_size 4 --decoding.max_new_tokens 24 --reward.similarity 0 --threads 1"
+    assert (
+        main(["train", "--model", warm, "--output", run, "--prompts", f"{tmp_path}/prompts.txt", *flags.split()]) == 0
+    )
+    capsys.readouterr()
+    assert main(["generate", SOURCE, "--model", run, "--json"]) == 0
+    candidates = json.loads(capsys.readouterr().out)["candidates"]
+    assert candidates
+    assert all(set(SOURCE) < set(candidate["text"]) for candidate in candidates)
+
+
+def saved(folder, kind, **settings):
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(kind, vocab_size=16000, initializer_range=0.5, **settings)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(MODELS["base"]).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("gemma2", LLAMA_SHAPE | {"final_logit_softcapping": 2.0}),
+        ("cohere", LLAMA_SHAPE | {"logit_scale": 0.25, "eos_token_id": 2}),
+        ("granite", LLAMA_SHAPE | {"logits_scaling": 4.0}),
+        ("bloom", SHAPE),
+    ],
+)
+@torch.no_grad()
+def test_our_logits_are_the_models_own(tmp_path, kind, settings):
+    model, row = LanguageModel.load(saved(tmp_path, kind, **settings)).causal_lm, (1, 500, 600)
+    states, own = hidden_states(model, [row])[0], model(torch.tensor([row])).logits[0]
+    torch.testing.assert_close(all_logits(model, states), own)
+    torch.testing.assert_close(candidate_logits(model, states, torch.tensor([[7, 9]] * 3)), own[:, [7, 9]])
+
+
+@pytest.mark.parametrize("kind", ["bert", "mamba"])
+def test_a_model_that_we_would_run_wrongly_is_refused(tmp_path, kind):
+    with pytest.raises(DajareError, match="cannot be a policy"):
+        LanguageModel.load(saved(tmp_path, kind, **SHAPE))
