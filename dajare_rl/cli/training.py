@@ -4,11 +4,11 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from dajare_rl.cli.generate import show
 from dajare_rl.cli.settings import parse_config
-from dajare_rl.training.config import FinetuneConfig, JudgeConfig, ProposeConfig
+from dajare_rl.training.config import DPOConfig, FinetuneConfig, JudgeConfig, ProposeConfig
 from dajare_rl.training.ppo.config import TrainConfig, saved_config
 
 SHOWN_SENTENCES = 5
@@ -35,7 +35,7 @@ def train(argv: Sequence[str]) -> None:
         print(f"Use the best policy with: dajare generate TEXT --model {folder}", file=sys.stderr)
         rewriter = Rewriter.load(folder, config.pairs, config.reward.judge)
         for result in rewriter.generate_many(trainer.held_out[:SHOWN_SENTENCES], n=2):
-            show(result)
+            print(show(asdict(result)))
 
 
 def finetune(argv: Sequence[str]) -> None:
@@ -43,6 +43,13 @@ def finetune(argv: Sequence[str]) -> None:
     from dajare_rl.training.finetune import finetune
 
     print(finetune(config))
+
+
+def dpo(argv: Sequence[str]) -> None:
+    config = parse_config(DPOConfig, "dpo", argv)
+    from dajare_rl.training.dpo import dpo
+
+    print(dpo(config))
 
 
 def train_classifier(argv: Sequence[str]) -> None:

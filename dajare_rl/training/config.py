@@ -1,4 +1,4 @@
-"""The settings of fine-tuning and of the judge. They stand apart from the trainers so that `--help` loads no torch."""
+"""The settings of fine-tuning, DPO and the judge. They stand apart so that `--help` loads no torch."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,8 @@ class FinetuneConfig:
     """Your own pun pairs, learned beside the bundled ones."""
     labels: list[Path] = field(default_factory=lambda: [LABELS])
     """Labelled rewrites. The good ones are learned too, which teaches where a phrase goes in other sentences."""
+    rewrites: Path | None = None
+    """A table of `source` and `pun`, as build-pairs writes, to learn in place of all those. It needs `plan: false`."""
     limit: int | None = None
     """Learn only this many examples, drawn at random."""
     plan: bool = True
@@ -29,14 +31,51 @@ class FinetuneConfig:
     """Passes over the examples."""
     batch_size: int = 32
     """Examples in a step."""
-    learning_rate: float = 1e-3
-    """The peak rate. It suits an adapter; full training wants a tenth of it or less."""
+    learning_rate: float | None = None
+    """The peak rate. The default is 1e-3 for an adapter, and the paper's 1e-5 when every weight is trained."""
     seed: int = 42
     """Seeds the adapter and the order of examples."""
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda v: v is None or v > 0, "limit", "epochs", "batch_size", "learning_rate")
         require(self, "0 or more", lambda value: value >= 0, "lora_rank")
+        require(self, "false with rewrites, which name no phrase", lambda plan: not (plan and self.rewrites), "plan")
+        require_seed(self.seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DPOConfig:
+    """Tune a fine-tuned policy by DPO, on a good and a bad labelled rewrite of the same sentence."""
+
+    output: Path
+    """The folder for the policy."""
+    model: str = "sft"
+    """The fine-tuned policy to start from: sft or a folder."""
+    labels: list[Path] = field(default_factory=lambda: [LABELS])
+    """Labelled rewrites: tables, or folders of them."""
+    pairs: list[Path] = field(default_factory=list)
+    """Your own pun pairs, if the labelled rewrites use them."""
+    limit: int | None = 8000
+    """Learn only this many preferences, drawn at random."""
+    beta: float = 0.1
+    """How firmly the policy is held to its start."""
+    sft_weight: float = 1.0
+    """Weight of the plain loss on the good rewrite. Without it, DPO can unlearn copying the source."""
+    lora_rank: int = 24
+    """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
+    epochs: float = 1.0
+    """Passes over the preferences."""
+    batch_size: int = 16
+    """Preferences in a step."""
+    learning_rate: float | None = None
+    """The peak rate. The default is 2e-4 for an adapter, and 1e-6 when every weight is trained."""
+    seed: int = 42
+    """Seeds the draw and the order of preferences."""
+
+    def __post_init__(self) -> None:
+        positive = ("limit", "beta", "epochs", "batch_size", "learning_rate")
+        require(self, "above 0", lambda value: value is None or value > 0, *positive)
+        require(self, "0 or more", lambda value: value >= 0, "lora_rank", "sft_weight")
         require_seed(self.seed)
 
 

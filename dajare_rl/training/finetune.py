@@ -1,13 +1,9 @@
 """Supervised fine-tuning on pun pairs, with TRL. It makes the policy that PPO starts from."""
 
-import os
 import random
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -16,15 +12,18 @@ from transformers import set_seed
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from dajare_rl.data.edits import Edit
+from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.files import read_table
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import load_pairs, split_pairs, working_pairs
+from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.models.folder import claim, staged
-from dajare_rl.models.language_model import LanguageModel, autocast, default_device, fast_dtype, unwrapped
+from dajare_rl.models.language_model import LanguageModel, all_logits, autocast, default_device, positions_of, unwrapped
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.config import FinetuneConfig
+from dajare_rl.training.trl_run import trl_arguments
 
 Lesson = tuple[Edit, str]
 """A rewrite, and the cue of its plan."""
@@ -42,14 +41,14 @@ class CpuTrainer(SFTTrainer):
         inner = unwrapped(model)
         targets = inputs["labels"][:, 1:]
         with autocast(inner.device):
-            hidden = inner.base_model(input_ids=inputs["input_ids"][:, :-1], use_cache=False).last_hidden_state
-            logits = inner.get_output_embeddings()(hidden[targets != IGNORED])
-        loss = torch.nn.functional.cross_entropy(logits.float(), targets[targets != IGNORED])
+            fed = {name: inputs[name][:, :-1] for name in ("input_ids", "attention_mask")}
+            hidden = inner.base_model(**fed, use_cache=False).last_hidden_state
+            logits = all_logits(inner, hidden[targets != IGNORED])
+        loss = torch.nn.functional.cross_entropy(logits, targets[targets != IGNORED])
         return (loss, {}) if return_outputs else loss
 
 
 def finetune(config: FinetuneConfig) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     set_seed(config.seed)
     rng = random.Random(config.seed)
     lessons = _lessons(config)
@@ -63,16 +62,14 @@ def finetune(config: FinetuneConfig) -> Path:
     def examples(lessons: Sequence[Lesson]) -> Dataset:
         varied = [(_without_full_stop(edit) if rng.random() < BARE_SHARE else edit, cue) for edit, cue in lessons]
         rows = [example(model.format, edit, cue if config.plan else None) for edit, cue in varied]
-        return Dataset.from_list([row for row in rows if len(row["input_ids"]) <= model.positions])
+        if not (rows := [row for row in rows if len(row["input_ids"]) <= positions_of(model.causal_lm)]):
+            raise DajareError(f"no example fits in the context of {config.model}")
+        return Dataset.from_list(rows)
 
-    # The trainer prints its logs, and stdout is kept for results.
-    with TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+    with trl_arguments(config, (1e-3, 1e-5), device) as common:
         arguments = SFTConfig(
-            output_dir=scratch, num_train_epochs=config.epochs, learning_rate=config.learning_rate, warmup_steps=0.03,
-            per_device_train_batch_size=config.batch_size, per_device_eval_batch_size=config.batch_size,
-            train_sampling_strategy="group_by_length", eval_strategy="epoch", logging_steps=100, save_strategy="no",
-            use_cpu=device.type == "cpu", bf16=fast_dtype(device) == torch.bfloat16, activation_checkpointing=False,
-            report_to="none", seed=config.seed, dataset_kwargs={"skip_prepare_dataset": True},
+            **common, train_sampling_strategy="group_by_length", eval_strategy="epoch",
+            dataset_kwargs={"skip_prepare_dataset": True},
         )  # fmt: skip
         (SFTTrainer if device.type == "cuda" else CpuTrainer)(
             model=model.network, args=arguments, processing_class=model.format.tokenizer,
@@ -85,6 +82,8 @@ def finetune(config: FinetuneConfig) -> Path:
 
 
 def _lessons(config: FinetuneConfig) -> list[Lesson]:
+    if config.rewrites:
+        return [(_rewrite(config.rewrites, row), "") for row in read_table(config.rewrites, ["source", "pun"])]
     pairs = working_pairs(config.pairs)
     lexicon = Lexicon(pairs)
     good = split_pairs([label.pair for label in load_labels(config.labels) if label.approval == 1])[0]
@@ -92,10 +91,16 @@ def _lessons(config: FinetuneConfig) -> list[Lesson]:
     return list(dict.fromkeys([(pair.edit, pair.cue) for pair in pairs] + carried))
 
 
+def _rewrite(path: Path, row: dict[str, str]) -> Edit:
+    if not (row["source"] and row["pun"]):
+        raise DajareError(f"{path}, line {row['line']}: needs both a source and a pun")
+    return Edit.between(normalize(row["source"]), normalize(row["pun"]))
+
+
 def example(format: PromptFormat, edit: Edit, cue: str | None) -> dict[str, list[int]]:
     """One episode's ids, with no loss on the prompt."""
     prompt = format.prompt(edit.source, plan=cue is not None)
-    completion = (() if cue is None else format.plan(cue)) + format.answer(edit.rewrite)
+    completion = format.completion(cue, edit.rewrite)
     return {"input_ids": [*prompt, *completion], "labels": [*[IGNORED] * len(prompt), *completion]}
 
 

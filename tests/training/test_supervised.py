@@ -66,3 +66,36 @@ def test_the_bundled_judge_prefers_a_phrase_in_its_place(rewriter):
     texts = ["週末に家族で素敵なステーキを食べた。", "週末に家族でステーキを素敵な食べた。"]
     right, wrong = rewriter.judge.score([verify(source, text, rewriter.policy.lexicon.plans(source)) for text in texts])
     assert right > wrong + 0.1
+
+
+def log_probability(name, source, cue, rewrite):
+    model = LanguageModel.load(name)
+    row = example(model.format, Edit.between(source, rewrite), cue)
+    loss = model.network(**{key: torch.tensor([ids]) for key, ids in row.items()}).loss.item()
+    return -loss * sum(label >= 0 for label in row["labels"])
+
+
+def test_finetuning_on_a_table_of_rewrites(tmp_path):
+    source, pun = "布団が飛んでいった。", "布団が吹っ飛んだ。"
+    (tmp_path / "pairs.csv").write_text(f"source,pun\n{source},{pun}\n", encoding="utf-8")
+    flags = ["finetune", "--rewrites", f"{tmp_path}/pairs.csv", "--output", f"{tmp_path}/out", "--limit", "1"]
+    assert main(flags) == 2
+    assert main([*flags, "--plan", "false", "--epochs", "4"]) == 0
+    assert log_probability(tmp_path / "out", source, None, pun) > log_probability("base", source, None, pun) + 3
+
+
+def test_dpo_moves_the_policy_to_the_good_rewrite(tmp_path, capsys):
+    source, good, bad = "駅で傘を買った。", "駅で傘を買った。［かさばる］", "駅で［かさばる］傘を買った。"
+    header, labels = "anchor,echo,sentence,pun,natural,faithful\n", tmp_path / "labels.csv"
+    flags = ["dpo", "--labels", f"[{labels}]", "--output", f"{tmp_path}/out", "--epochs", "4", "--sft_weight", "0"]
+    labels.write_text(f"{header}傘,かさば,{good},1,1,1\n", encoding="utf-8")
+    assert main(flags) == 2
+    assert "both a good and a bad" in capsys.readouterr().err
+    labels.write_text(f"{header}傘,かさば,{good},1,1,1\n傘,かさば,{bad},1,0,1\n", encoding="utf-8")
+    assert main(flags) == 0
+
+    def margin(name):
+        better, worse = (log_probability(name, source, "かさばる傘", Edit.parse(t).rewrite) for t in (good, bad))
+        return better - worse
+
+    assert margin(tmp_path / "out") > margin("sft") + 1
