@@ -13,11 +13,19 @@ from dajare_rl.errors import DajareError, first_line
 COMMANDS = {
     "generate": ("generate:run", "rewrite sentences into puns"),
     "detect": ("detect:run", "tell whether sentences are puns"),
+    "senses": ("senses:run", "cluster the usages of a word by sense"),
+    "serve": ("serve:run", "serve a web page and a JSON API"),
+    "evaluate": ("evaluation:evaluate", "compare systems, and write a report"),
+    "experiment": ("evaluation:experiment", "train and compare the paper's baselines and ablations"),
     "train": ("training:train", "train a policy by PPO"),
     "finetune": ("training:finetune", "fine-tune a language model on pun pairs"),
     "train-classifier": ("training:train_classifier", "train the pun detector"),
     "propose": ("training:propose", "write a sheet of a policy's rewrites, to be labelled"),
     "train-judge": ("training:train_judge", "train the judge on labelled rewrites"),
+    "train-encoder": ("encoder:run", "train a sentence encoder on entailment pairs"),
+    "dpo": ("training:dpo", "tune a fine-tuned policy by DPO, as a baseline"),
+    "build-pairs": ("corpus:build_pairs", "make pun pairs from puns by round-trip translation"),
+    "pretrain": ("corpus:pretrain", "train a base model on plain text"),
 }
 
 

@@ -31,15 +31,19 @@ class Label:
         return self.good / (1 + self.doubted)
 
 
+def bits_in(row: dict[str, str]) -> tuple[bool, ...]:
+    if any(digit(row[bit]) not in ("0", "1") for bit in BITS):
+        raise DajareError("pun, natural and faithful must each be 0 or 1")
+    return tuple(digit(row[bit]) == "1" for bit in BITS)
+
+
 def load_labels(paths: Sequence[Path] = (LABELS,)) -> list[Label]:
     """Read tables, or folders of them, with the columns of a pair and pun, natural, faithful and optionally second."""
     labels = []
     for path in tables_in(paths):
         for row in read_table(path, ["anchor", "echo", "sentence", *BITS]):
             try:
-                if any(digit(row[bit]) not in ("0", "1") for bit in BITS):
-                    raise DajareError("pun, natural and faithful must each be 0 or 1")
-                pun, natural, faithful = (digit(row[bit]) == "1" for bit in BITS)
+                pun, natural, faithful = bits_in(row)
                 labels.append(Label(parse_pair(row), pun, natural, faithful, digit(row.get("second", "")) == "0"))
             except DajareError as error:
                 raise DajareError(f"{path}, line {row['line']}: {error}") from error

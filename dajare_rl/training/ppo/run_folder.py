@@ -30,6 +30,12 @@ class Progress:
     """The size of `metrics.jsonl` at the checkpoint. Later lines will be written again."""
 
 
+def read_curve(path: Path) -> list[dict[str, float]]:
+    """The episodes and rewards of a log, without any last line that is still being written."""
+    rows = map(json.loads, path.read_bytes().split(b"\n")[:-1])
+    return [{name: row[name] for name in ("episodes", "reward", "validation_reward") if name in row} for row in rows]
+
+
 def _plain(config: TrainConfig) -> dict[str, Any]:
     """The settings that define a run. Its folder and its threads are none, so it can move to another machine."""
     plain: dict[str, Any] = json.loads(json.dumps(asdict(config), default=lambda path: str(path.resolve())))
@@ -70,8 +76,7 @@ class RunFolder:
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
     def validation_rewards(self) -> list[float]:
-        rows = map(json.loads, (self.path / METRICS).read_bytes().splitlines())
-        return [row["validation_reward"] for row in rows if "validation_reward" in row]
+        return [row["validation_reward"] for row in read_curve(self.path / METRICS) if "validation_reward" in row]
 
     def rewind(self, progress: Progress) -> None:
         with (self.path / METRICS).open("ab") as file:

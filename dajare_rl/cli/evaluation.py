@@ -1,0 +1,67 @@
+"""`dajare evaluate` and `dajare experiment`."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dajare_rl.cli.settings import parse_config
+from dajare_rl.errors import DajareError
+from dajare_rl.evaluation.config import EvaluationConfig, ExperimentConfig
+from dajare_rl.training.config import DPOConfig, FinetuneConfig
+
+if TYPE_CHECKING:
+    from dajare_rl.evaluation.report import Report
+
+
+def evaluate(argv: Sequence[str]) -> None:
+    config = parse_config(EvaluationConfig, "evaluate", _repeatable(argv, "model|outputs"))
+    if config.labels:
+        from dajare_rl.evaluation.report import Report
+
+        report = Report.load(config.output)
+        report.add_labels(config.labels)
+        report.save(config.output)
+    else:
+        from dajare_rl.evaluation.run import evaluate
+
+        report = evaluate(config)
+    _show(config.output, report)
+
+
+def experiment(argv: Sequence[str]) -> None:
+    config = parse_config(ExperimentConfig, "experiment", _repeatable(argv, "inputs"))
+    if config.output is None:
+        raise DajareError("an experiment needs a folder; give --output")
+    folder = config.output.resolve()
+    shared = {"lora_rank": config.ppo.lora_rank, "seed": config.seed}
+    start = {"output": folder / "fine-tuned", "model": config.model, "plan": False}
+    tuning = parse_config(FinetuneConfig, "finetune", _flags(shared | {"batch_size": 24} | config.finetune | start))
+    after = {"output": folder / "dpo", "model": tuning.output}
+    preference = parse_config(DPOConfig, "dpo", _flags(shared | config.dpo | after))
+    evaluation = parse_config(
+        EvaluationConfig, "evaluate", _flags({"few_shot_model": config.model} | config.evaluate | {"output": folder})
+    )
+    from dajare_rl.evaluation.experiment import experiment
+
+    for output, report in experiment(config, tuning, preference, evaluation):
+        _show(output, report)
+
+
+def _repeatable(argv: Sequence[str], names: str) -> list[str]:
+    """jsonargparse adds to a list with `--name+`."""
+    return [re.sub(f"^--({names})(?==|$)", r"--\1+", argument) for argument in argv]
+
+
+def _flags(settings: Mapping[str, Any]) -> list[str]:
+    return [f"--{name}={v if isinstance(v, str | Path) else json.dumps(v)}" for name, v in settings.items()]
+
+
+def _show(folder: Path, report: "Report") -> None:
+    from dajare_rl.evaluation.page import table
+    from dajare_rl.evaluation.report import PAGE
+
+    print(table(vars(report)), end="\n\n", flush=True)
+    print(f"† The system was trained or ranked by this score. Read the answers in {folder / PAGE}", file=sys.stderr)

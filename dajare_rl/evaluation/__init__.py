@@ -1,0 +1,1 @@
+"""Comparing systems: their answers, the metrics, blind labels and the report."""
