@@ -13,13 +13,21 @@ COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error")
 def run(argv: Sequence[str]) -> int:
     parser = text_parser("detect", "Tell whether sentences are puns, and show the echo.")
     parser.add_argument("--model", type=Path, metavar="DIR", help="a detector from train-classifier")
+    parser.add_argument(
+        "--two-senses", action="store_true", help="also accept one spelling in two senses; downloads an encoder"
+    )
     arguments = parser.parse_args(argv)
     records = records_of(arguments)
 
     from dajare_rl.classifier import Detector
     from dajare_rl.web.answers import detections
 
-    detector = Detector.load(arguments.model)
+    kind = Detector
+    if arguments.two_senses:
+        from dajare_rl.classifier.two_senses import TwoSenseDetector
+
+        kind = TwoSenseDetector
+    detector = kind.load(arguments.model)
     printer = Printer(arguments, show, COLUMNS, rows)
     for batch in batches(records, BATCH_SIZE):
         for record, answer in zip(batch, detections(detector, batch), strict=True):
