@@ -1,7 +1,6 @@
 """`dajare detect`."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from dajare_rl.cli.records import Printer, batches, highlight, one_line, records_of, text_parser
@@ -12,7 +11,7 @@ COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error")
 
 def run(argv: Sequence[str]) -> int:
     parser = text_parser("detect", "Tell whether sentences are puns, and show the echo.")
-    parser.add_argument("--model", type=Path, metavar="DIR", help="a detector from train-classifier")
+    parser.add_argument("--model", metavar="DIR", help="cpdn, simple-cpdn, or a folder from train-classifier")
     parser.add_argument(
         "--two-senses", action="store_true", help="also accept one spelling in two senses; downloads an encoder"
     )

@@ -8,7 +8,6 @@ from random import Random
 
 import pytest
 import torch
-from accelerate.state import AcceleratorState
 
 from dajare_rl.assets import PROMPTS
 from dajare_rl.cli import main
@@ -130,7 +129,6 @@ def test_the_model_goes_on_through_finetune_train_and_generate(trained, tmp_path
     finetune = f"finetune --model {trained} --output {sft} --limit 16 --epochs 1 --labels []"
     for command in (finetune, f"train --model {sft} --output {ppo} {short}"):
         assert main(command.split()) == 0
-        AcceleratorState._reset_state(reset_partial_state=True)  # Accelerate allows one precision in a process
     capsys.readouterr()
     assert main(f"generate 雨なので傘を持って出た。 --model {ppo} --json".split()) == 0
     assert json.loads(capsys.readouterr().out).keys() == {"source", "candidates"}
