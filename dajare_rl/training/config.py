@@ -60,7 +60,7 @@ class DPOConfig:
     beta: float = 0.1
     """How firmly the policy is held to its start."""
     sft_weight: float = 1.0
-    """Weight of the plain loss on the good rewrite. Without it, DPO can unlearn copying the source."""
+    """Weight of the plain loss on the good rewrite, since DPO alone can make both rewrites less likely."""
     lora_rank: int = 24
     """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
     epochs: float = 1.0
