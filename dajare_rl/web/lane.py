@@ -1,6 +1,9 @@
 """A queue in front of one worker thread."""
 
 import asyncio
+import ctypes
+import platform
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +13,9 @@ from dajare_rl.data.files import Record
 from dajare_rl.web.answers import Answer
 
 MAX_REQUESTS = 64
+TRIM_SECONDS = 3
+"""Tensors of ever new shapes leave holes in glibc's heap. It hands them back to the system only when asked."""
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 class Lane:
@@ -19,7 +25,8 @@ class Lane:
     """
 
     def __init__(self, stopping: Callable[[], bool]) -> None:
-        self._stopping, self._worker, self._turn, self._requests = stopping, ThreadPoolExecutor(1), asyncio.Lock(), 0
+        self._stopping, self._worker, self._turn = stopping, ThreadPoolExecutor(1), asyncio.Lock()
+        self._requests, self._trimmed = 0, time.monotonic()
 
     async def run(self, request: Request, work: Callable[[Record], Answer], records: Sequence[Record]) -> list[Answer]:
         if self._requests >= MAX_REQUESTS:
@@ -35,4 +42,10 @@ class Lane:
             # A client that has left never sees this response. Its texts are dropped all the same.
             if self._stopping() or await request.is_disconnected():
                 raise HTTPException(503, "the server is stopping")
-            return await asyncio.wrap_future(self._worker.submit(work, record))
+            return await asyncio.wrap_future(self._worker.submit(self._do, work, record))
+
+    def _do(self, work: Callable[[Record], Answer], record: Record) -> Answer:
+        if _GLIBC and time.monotonic() > self._trimmed + TRIM_SECONDS:
+            _GLIBC.malloc_trim(0)
+            self._trimmed = time.monotonic()
+        return work(record)
