@@ -1,0 +1,205 @@
+import json
+import re
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from opentelemetry import trace
+
+from dajare_rl import Result, Rewriter
+from dajare_rl.cli import main
+from dajare_rl.web import lane, schema
+from dajare_rl.web.app import MAX_BODY_BYTES
+
+PUN, PLAIN = "布団が吹っ飛んだ", "駅で傘を買った。"
+JSON = {"content-type": "application/json"}
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "flags", "described"),
+    [
+        ("generate", {"n": 2, "seed": 7, "min_score": 0.3}, "-n 2 --seed 7 --min-score 0.3", schema.RewritesBatch),
+        ("detect", {}, "", schema.DetectionBatch),
+    ],
+)
+def test_the_api_answers_as_the_command_does(
+    client, rewriter, tmp_path, capsys, monkeypatch, command, options, flags, described
+):
+    texts = [f" 😀{PUN}　", PLAIN, "hello", "ぬぽぺ", "猫\ud800", "あ" * 20_001]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, texts)))
+    monkeypatch.setattr(Rewriter, "load", lambda *_, **__: rewriter)
+    assert main([command, "--input", str(tmp_path / "a.jsonl"), "--json", *flags.split()]) == 0
+    printed = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    batch = client.post(f"api/{command}", content=json.dumps({"texts": texts} | options), headers=JSON).json()
+    assert batch == {"results": printed}
+    assert ["error" in answer for answer in printed] == [False, False, command == "generate", False, True, True]
+    assert client.post(f"api/{command}", json={"text": texts[0]} | options).json() == printed[0]
+    # The description forbids other fields, so one that the answers gain has to be described too.
+    assert len(described.model_validate(batch).results) == len(texts)
+
+
+def test_an_empty_text_keeps_its_place(client):
+    results = client.post("api/detect", json={"texts": ["　", PUN]}).json()["results"]
+    assert [(r.get("error"), r["is_pun"]) for r in results] == [("the text is empty", False), (None, True)]
+
+
+def test_the_manuals_requests_work(client):
+    manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
+    examples = re.findall(r"curl \S+/(api/\w+) .*?-d '(.*?)'\n(\{.*?\})\n", manual, re.DOTALL)
+    assert len(examples) == 2
+    for path, body, shown in examples:
+        assert client.post(path, content=body.encode(), headers=JSON).json().keys() == json.loads(shown).keys()
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ("{}", 422, 'either "text" or "texts"'),
+        ('{"text": "傘", "texts": ["傘"]}', 422, 'either "text" or "texts"'),
+        ('{"text": 3}', 422, "text: "),
+        ('{"texts": []}', 422, "texts: "),
+        (json.dumps({"texts": ["傘"] * 33}), 422, "at most 32"),
+        ('{"text": "傘", "n": 0}', 422, "n: "),
+        ('{"text": "傘", "min_score": NaN}', 422, "min_score: "),
+        ('{"text": "傘", "sead": 1}', 422, "sead: "),
+        ('{"\\ud800": 1}', 422, "unicode"),
+        ('{"text": ', 422, "not valid JSON"),
+        ('{"text": "傘"}'.encode("cp932"), 400, "UTF-8"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_request_gets_one_line_with_the_cause(client, body, status, cause):
+    response = client.post("api/generate", content=body, headers=JSON)
+    assert response.status_code == status and cause in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"host": "localhost:8000"}, 200),
+        ({"host": "[::1]:8000"}, 200),
+        ({"host": "puns.test", "origin": "https://puns.test"}, 200),
+        ({"origin": "https://puns.test", "sec-fetch-site": "same-origin"}, 200),  # a proxy that rewrites Host
+        ({"content-type": "Application/JSON; charset=utf-8"}, 200),
+        ({"host": "other.test"}, 400),
+        ({"host": "localhost.other.test", "sec-fetch-site": "same-origin"}, 400),
+        ({"origin": "http://other.test"}, 403),
+        ({"origin": "null"}, 403),
+        ({"host": "localhost:8000", "origin": "http://localhost:3000"}, 403),
+        ({"sec-fetch-site": "same-site"}, 403),
+        ({"sec-fetch-site": "cross-site"}, 403),
+        ({"content-type": "text/plain"}, 415),
+    ],
+)
+def test_who_may_post(client, headers, status):
+    response = client.post("api/detect", json={"text": PUN}, headers=headers)
+    assert response.status_code == status and "access-control-allow-origin" not in response.headers
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize(("size", "status"), [(MAX_BODY_BYTES, 200), (MAX_BODY_BYTES + 1, 413)])
+def test_the_body_has_a_limit(client, chunked, size, status):
+    body = b'{"text": "a"}'.ljust(size)
+    assert client.post("api/detect", content=iter([body]) if chunked else body, headers=JSON).status_code == status
+
+
+def test_the_api_is_described_without_the_viewers_from_other_hosts(client):
+    assert [client.get(path).status_code for path in ["docs", "redoc", "app.py"]] == [404] * 3
+    described = client.get("openapi.json").json()
+    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/health"}
+    assert "code points" in described["components"]["schemas"]["Candidate"]["properties"]["spans"]["description"]
+
+
+class Held:
+    """Stands in for the rewriter, and stays on its first text until it is released."""
+
+    def __init__(self):
+        self.texts, self.entered, self.released = [], threading.Event(), threading.Event()
+
+    def generate(self, text, *_):
+        self.texts.append(text)
+        self.entered.set()
+        assert self.released.wait(120)
+        return Result(text)
+
+
+@pytest.fixture
+def busy(serve):
+    """A server that is held on the first text of a batch, and the connection that sent the batch."""
+    held = Held()
+    server, client = serve(held)
+    with send(client, ["a", "b", "c"]) as connection:
+        assert held.entered.wait(120)
+        yield held, server, client, connection
+        held.released.set()
+
+
+def send(client, texts):
+    """Post without waiting for the answer."""
+    body = json.dumps({"texts": texts})
+    head = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=120)
+    connection.sendall(f"POST /api/generate HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
+    return connection
+
+
+def status_of(connection):
+    return int(connection.recv(4096).split()[1])
+
+
+def test_a_long_generate_holds_up_neither_detect_nor_the_next_sentence(busy):
+    held, _, client, batch = busy
+    with send(client, ["single"]) as single:
+        assert client.post("api/detect", json={"text": PUN}).json()["is_pun"]
+        assert held.texts == ["a"]
+        held.released.set()
+        assert (status_of(single), status_of(batch)) == (200, 200)
+    assert held.texts == ["a", "single", "b", "c"]
+
+
+def test_a_full_queue_refuses_and_then_recovers(busy, monkeypatch):
+    held, _, client, batch = busy
+    monkeypatch.setattr(lane, "MAX_REQUESTS", 1)
+    refused = client.post("api/generate", json={"text": "x"})
+    assert (refused.status_code, refused.headers["retry-after"]) == (503, "5") and "busy" in refused.json()["error"]
+    held.released.set()
+    assert status_of(batch) == 200
+    assert client.post("api/generate", json={"text": "x"}).status_code == 200
+
+
+def test_the_texts_of_a_client_that_left_are_dropped(busy):
+    held, _, client, batch = busy
+    batch.close()
+    client.get("api/health")  # after this round trip, the server has seen the close
+    held.released.set()
+    client.post("api/generate", json={"text": "x"})
+    assert held.texts == ["a", "x"]
+
+
+def test_stopping_does_not_wait_for_the_queue(busy):
+    held, server, _, batch = busy
+    server.should_exit = True
+    held.released.set()
+    assert (status_of(batch), held.texts) == (503, ["a"])
+
+
+def test_nothing_is_reported_to_a_telemetry_provider(serve, monkeypatch):
+    class Provider(trace.TracerProvider):
+        def get_tracer(self, name, *_, **__):
+            asked.append(name)
+            return trace.NoOpTracer()
+
+    asked = []
+    monkeypatch.setattr(trace, "get_tracer_provider", Provider)
+    _, client = serve(Held())
+    assert client.post("api/detect", json={"text": PUN}).status_code == 200 and asked == []
+
+
+def test_sixteen_clients_each_get_their_own_answer(client):
+    asked = [(path, {"text": f"{n}本の傘がかさばる"}) for n in range(8) for path in ["api/generate", "api/detect"]]
+    with ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda one: client.post(one[0], json=one[1]).raise_for_status().json(), asked))
+    assert [answer.get("source") or answer["text"] for answer in answers] == [body["text"] for _, body in asked]
