@@ -8,7 +8,7 @@ from typing import TypeVar
 import jsonargparse
 import yaml
 
-from dajare_rl.data.files import read_text
+from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
 
 Config = TypeVar("Config")

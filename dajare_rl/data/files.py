@@ -1,27 +1,18 @@
-"""The one reader of users' files: text, CSV, TSV and JSON Lines, from a path, an .xz or standard input."""
+"""The one reader of users' files: text, CSV, TSV and JSON Lines."""
 
-import codecs
 import csv
 import io
 import json
-import logging
-import lzma
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
+from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
 
-MAX_BYTES = 200_000_000
-MAX_LINES = 10_000_000
-ENCODINGS = ["utf-8", "euc_jp", "cp932"]
 TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文", "原文", "例文", "テキスト")
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_SUFFIXES = (".jsonl", ".ndjson")
@@ -29,11 +20,9 @@ HEADER_SEARCH_ROWS = 10
 MAX_ROW_LINES = 1000
 """How far the end of a quoted cell is looked for. Without a bound, many open quotations take quadratic time."""
 DAMAGE = re.compile("[\ud800-\udfff]")
-"""Half a character: from a JSON escape, from the command line, or our mark for bytes that would not decode."""
+"""Half a character: from a JSON escape, or from the command line."""
 # A spreadsheet quotes a whole cell of a TSV, or none of it. Any other quotation mark is part of the text.
 TSV_CELL = re.compile(r'(?:"((?:[^"\t]|"")*+)"|([^\t\n]*))(\t|\n|\Z)')
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # _decode reports what it would warn of
 
 
 @dataclass(frozen=True)
@@ -58,18 +47,35 @@ class Row(NamedTuple):
     """If the line could not be split. Its one cell is then the whole line."""
 
 
-def read_text(path: Path) -> str:
-    """A file's content, with `-` for standard input."""
-    text = _decode(path)
-    if damage := DAMAGE.search(text):
-        line = text.count("\n", 0, damage.start()) + 1
-        raise DajareError(f"{path}, line {line}: the text is damaged, or in another encoding")
-    return text
-
-
 def read_records(path: Path, column: str | None = None) -> list[Record]:
     """The non-empty records of a file. `column` is a name, or in a table with no header a number from 1."""
-    text = _decode(path)
+    return _read(path, read_text(path), column)
+
+
+def read_beside(
+    path: Path, column: str | None, names: Sequence[str], preferred: str | None = None
+) -> list[tuple[Record, str | None]]:
+    """Each record with its cell under the first of `names` that the file has, or with None if it has none of them.
+
+    If the file has a column named `preferred`, the records come from that.
+    """
+    text = read_text(path)
+
+    def cells(name: str) -> dict[int, str] | None:
+        if _is_json(path, text):
+            found = [_json_record(number, line, name) for number, line in _lines(text)]
+            return {record.line: record.text for record in found if not record.error} or None
+        rows = _rows(path, text)
+        if (header := _header(rows, name)) is None or header[2] == 1:
+            return None
+        return {row.line: _cell(row, *header[1:]).text for row in rows}
+
+    column = preferred if preferred and cells(preferred) else column
+    beside = next(filter(None, (cells(name) for name in names if name != column)), None)
+    return [(record, beside.get(record.line, "") if beside else None) for record in _read(path, text, column)]
+
+
+def _read(path: Path, text: str, column: str | None) -> list[Record]:
     if _is_json(path, text):
         records = [_json_record(number, line, column) for number, line in _lines(text)]
     elif _suffix(path) in TABLE_SUFFIXES or column or _is_table(path, text):
@@ -125,41 +131,6 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".xz")).suffix
 
 
-def _decode(path: Path) -> str:
-    """The file's text. If only some lines are damaged, they come back marked with `DAMAGE`."""
-    try:
-        opener = lzma.open if path.suffix == ".xz" else open
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise DajareError(f"cannot read {path}: {error.strerror if isinstance(error, OSError) else error}") from error
-    if len(data) > MAX_BYTES:
-        raise DajareError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
-    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        raise DajareError(f"{path} is empty")
-    if data.startswith(b"PK\3\4"):
-        raise DajareError(f"{path} is a workbook or an archive, not text; save it as CSV")
-    # It goes by the BOM, and else by the first encoding that fits. A statistical guess would misread some UTF-8.
-    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
-    allowed = [decoded.detector.sniffed_encoding] if decoded.detector.sniffed_encoding else ENCODINGS
-    start = data[:100_000].decode("utf-8", "replace")
-    if len(re.findall("[ぁ-ヶ]", start)) > start.count("\ufffd"):  # UTF-8 with one bad byte can pass for Shift_JIS
-        allowed = ["utf-8"]
-    if encoding not in allowed or decoded.contains_replacement_characters:
-        tries = (data.decode(name, "replace").removeprefix("\ufeff") for name in allowed)
-        text, encoding = min(tries, key=lambda text: text.count("\ufffd")).replace("\ufffd", "\udcff"), None
-    # Almost any bytes pass for Shift_JIS, so there a NUL gives away a binary file or UTF-16 with no BOM.
-    binary = "\0" in text and encoding != "utf-8"
-    if binary or (encoding is None and _most(text, DAMAGE.search)):
-        raise DajareError(f"{path} is not text in UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, or it is damaged")
-    if not text.strip():
-        raise DajareError(f"{path} is empty")
-    if max(map(text.count, "\r\n")) > MAX_LINES:
-        raise DajareError(f"{path} has more than {MAX_LINES:,} lines; split it")
-    return text
-
-
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     lines = enumerate(io.StringIO(text, newline=None), 1)
     return ((number, stripped) for number, line in lines if (stripped := line.strip()))
@@ -169,12 +140,6 @@ def _head(text: str) -> list[str]:
     return [line for _, line in islice(_lines(text[:100_000]), 100)]
 
 
-def _most(text: str, holds: Callable[[str], object]) -> bool:
-    """Whether this holds for more than half of the first lines."""
-    head = _head(text)
-    return 2 * sum(bool(holds(line)) for line in head) > len(head)
-
-
 def _is_json(path: Path, text: str) -> bool:
     """By the name, or else by the content, since standard input has no name."""
     if re.match(r'\s*\[\s*(\{\s*)?"', text) and text.rstrip().endswith("]"):
@@ -182,7 +147,9 @@ def _is_json(path: Path, text: str) -> bool:
     if _suffix(path) in JSON_SUFFIXES + TABLE_SUFFIXES:
         return _suffix(path) in JSON_SUFFIXES
     # A line in quotation marks may as well be plain text, unless objects stand beside it or it holds an escape.
-    return any(re.match(r'\{\s*"|".*\\u', line) for line in _head(text)) and _most(text, re.compile(r'[{"]').match)
+    head = _head(text)
+    sure = any(re.match(r'\{\s*"|".*\\u', line) for line in head)
+    return sure and 2 * sum(line[0] in '{"' for line in head) > len(head)
 
 
 def _is_table(path: Path, text: str) -> bool:

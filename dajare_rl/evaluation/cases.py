@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dajare_rl.data.edits import normalize
-from dajare_rl.data.files import read_records
+from dajare_rl.data.files import read_beside
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
@@ -81,25 +81,9 @@ def read_outputs(path: Path, cases: Cases) -> dict[str, str]:
         if not any(case.source in answers for case in cases.chosen):
             raise DajareError(f"none of the sources in {path} is among the sentences of {cases.origin}")
         return answers
-    if len(texts) != len(cases.every) or texts == cases.every:
+    if len(texts) != len(cases.every) or texts == cases.every:  # the second is a column of sources alone
         raise DajareError(
             f"{path} needs the columns source and output, or else one answer for each of the"
             f" {len(cases.every)} records of --input"
         )
     return {source: text for source, text in reversed(list(zip(cases.every, texts, strict=True))) if source}
-
-
-def read_beside(path, column, names, preferred=None):
-    from contextlib import suppress
-
-    if preferred:
-        with suppress(DajareError):
-            read_records(path, preferred)
-            column = preferred
-    records = read_records(path, column)
-    for name in names:
-        with suppress(DajareError):
-            other = {r.line: r.text for r in read_records(path, name) if not r.error}
-            if other and column != name:
-                return [(r, other.get(r.line, "")) for r in records]
-    return [(r, None) for r in records]

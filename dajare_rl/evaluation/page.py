@@ -46,9 +46,7 @@ def columns_of(report: Mapping[str, Any]) -> dict[str, Column]:
 
 def cell(report: Mapping[str, Any], system: str, metric: str) -> str:
     value = report["systems"][system].get(metric)
-    return (
-        "–" if value is None else COLUMNS[metric].show(value) + "†" * (metric in report["rewarded"][system])
-    )
+    return "–" if value is None else COLUMNS[metric].show(value) + "†" * (metric in report["rewarded"][system])
 
 
 def table(report: Mapping[str, Any]) -> str:

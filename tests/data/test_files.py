@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dajare_rl.data import files
 from dajare_rl.data.files import read_records, read_sentences, read_table
+from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
 
 LINES = ["布団が吹っ飛んだ。", "ﾊﾟﾝﾀﾞのパンだ", "髙橋さんは①番"]
@@ -39,7 +39,7 @@ def test_one_short_line_is_not_misread(write, text, encoding):
 def test_utf8_is_always_read_as_utf8(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_bytes(text.encode())
-    assert files.read_text(path) == text
+    assert read_text(path) == text
 
 
 @pytest.fixture
@@ -114,9 +114,6 @@ def test_text_that_looks_like_syntax_stays_text(write, name, content, texts):
         ("a.csv", 'id,text\n"1\n",猫だ\n2,"雨だ\n3,犬だ\n', 4, "quotation marks"),
         ("a.csv", 'id,text\n1,猫だ\n2,"雨"だ\n3,"犬だ"\n', 3, "quotation marks"),
         ("a.csv", "id,text\n1,猫だ\n2,雨,傘\n3,犬だ\n", 3, "more cells"),
-        ("a.txt", "猫だ\n雨".encode() + b"\xe3\x81\n" + "犬だ".encode(), 2, "damaged"),
-        ("a.txt", "\ufeff猫だ\n".encode() + "雨だ\n".encode("cp932") + "犬だ".encode(), 2, "damaged"),
-        ("a.txt", "猫だ\n雨".encode("cp932") + b"\x82\n" + "犬だ".encode("cp932"), 2, "damaged"),
     ],
 )
 def test_a_bad_line_keeps_its_place_and_the_rest_go_on(write, name, content, line, cause):
@@ -136,6 +133,8 @@ def test_a_bad_line_keeps_its_place_and_the_rest_go_on(write, name, content, lin
         ("a.txt", "\ufeff雨だ".encode() + b"\xff", "damaged"),
         ("a.txt", "雨が降った。\n".encode() + b"\x81\n", "damaged"),
         ("a.csv", "id,body\n1,雨だ\n2,text\n3,猫だ\n", "--column"),
+        ("a.txt", "猫だ\n雨".encode() + b"\xe3\x81\n" + "犬だ".encode(), "damaged"),
+        ("a.txt", "猫だ\n雨".encode("cp932") + b"\x82\n" + "犬だ".encode("cp932"), "damaged"),
         ("a.xlsx", b"PK\3\4\x14\0", "save it as CSV"),
         ("a.json", '[\n {"text": "猫だ"}\n]\n', "one JSON array"),
         ("a.txt", "猫だ。\nネコだ。\n".encode("utf-16-le"), "is not text"),
@@ -153,10 +152,10 @@ def test_faults_are_named(write, name, content, message):
 def test_a_missing_file_and_a_huge_one(write, tmp_path, monkeypatch):
     with pytest.raises(DajareError, match=r"cannot read .*gone\.txt"):
         read_sentences(tmp_path / "gone.txt")
-    monkeypatch.setattr(files, "MAX_LINES", 2)
+    monkeypatch.setattr("dajare_rl.data.text.MAX_LINES", 2)
     with pytest.raises(DajareError, match="more than 2 lines"):
         read_sentences(write("a.txt", "猫\n" * 3))
-    monkeypatch.setattr(files, "MAX_BYTES", 5)
+    monkeypatch.setattr("dajare_rl.data.text.MAX_BYTES", 5)
     with pytest.raises(DajareError, match="larger than"):
         read_sentences(write("a.txt", "猫が寝転んだ"))
 
