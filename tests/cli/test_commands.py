@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dajare_rl.cli import main
+from dajare_rl.cli import COMMANDS, main
 from dajare_rl.cli.records import highlight
 from dajare_rl.cli.settings import parse_config
 from dajare_rl.training.ppo.config import TrainConfig
@@ -146,7 +146,7 @@ def test_flags_win_over_the_file_wherever_they_stand(tmp_path):
     assert (config.seed, config.ppo.epochs, config.ppo.learning_rate) == (1, 7, 3e-5)
 
 
-@pytest.mark.parametrize("command", ["", "generate", "detect", "train", "finetune", "propose", "train-judge"])
+@pytest.mark.parametrize("command", ["", *sorted(set(COMMANDS) - {"train-classifier"})])
 def test_help_loads_no_torch(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *DAJARE[1:], *command.split(), "--help"], capture_output=True, text=True
