@@ -1,1 +1,1 @@
-"""Perturbations: of embeddings in `vat`, which needs torch, and of spelling in `noise`, which does not."""
+"""Perturbations: of spelling in `noise`, which needs no torch, and of embeddings in the other modules."""

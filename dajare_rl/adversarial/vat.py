@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 import torch
 from torch import Tensor
 
+from dajare_rl.adversarial.ascent import SENTENCE, TOKEN, divide, replayed, root_mean_square, slope, unit
 from dajare_rl.errors import require
 
 if TYPE_CHECKING:
@@ -50,13 +51,7 @@ def vat_loss(predict: Predict, embeddings: Tensor, mask: Tensor, config: VATConf
     """
     if config.form == "none":
         return embeddings.new_zeros(())
-    devices = [embeddings.device] if embeddings.is_cuda else []
-
-    def replay(x: Tensor) -> Tensor:
-        # Every pass draws the same dropout, or the ascent would chase dropout noise instead of the perturbation.
-        with torch.random.fork_rng(devices):
-            return predict(x)
-
+    replay = replayed(predict)
     starts = torch.randn(2, *embeddings.shape, dtype=embeddings.dtype, device=embeddings.device)
     clean = replay(embeddings)
     shift = perturbation(replay, embeddings.detach(), clean.detach(), mask, starts, config)
@@ -69,22 +64,20 @@ def perturbation(
 ) -> Tensor:
     """r_s + r_t, zero on padding. `starts` (2, batch, tokens, width) is standard normal noise for the two levels."""
     real = mask.bool()[..., None]
-    radius = config.radius * float(embeddings[mask.bool()].float().square().mean().sqrt())
+    radius = config.radius * root_mean_square(embeddings, mask)
     sentence, token = starts * (config.noise * radius) * real
     if config.form == "sentence":
         token = torch.zeros_like(token)
     for _ in range(config.steps):
         shift = (sentence + token).requires_grad_()
         # Both levels are added to the same embeddings, so one gradient serves both.
-        (gradient,) = torch.autograd.grad(kl_divergence(clean, predict(embeddings + shift)).sum(), shift)
-        gradient = gradient * real
-        norms = gradient.abs().amax(-1, keepdim=True)
+        gradient = slope(kl_divergence(clean, predict(embeddings + shift)), shift, mask)
         step = config.step_size * radius
-        sentence = (sentence + step * _divide(gradient, norms.amax(1, keepdim=True))).clamp(-radius, radius)
+        sentence = (sentence + step * unit(gradient, torch.inf, SENTENCE)).clamp(-radius, radius)
         if config.form != "sentence":
-            token = (token + step * _divide(gradient, norms)).clamp(-radius, radius)
+            token = (token + step * unit(gradient, torch.inf, TOKEN)).clamp(-radius, radius)
         if config.form == "weighted":
-            token = token * token_weights(norms, real)
+            token = token * token_weights(gradient.abs().amax(TOKEN, keepdim=True), real)
     result: Tensor = sentence + token
     return result
 
@@ -93,7 +86,7 @@ def token_weights(norms: Tensor, real: Tensor) -> Tensor:
     """Each token's gradient norm, scaled to 0..1 between the least and the greatest of its sentence's real tokens."""
     least = norms.masked_fill(~real, torch.inf).amin(1, keepdim=True)
     greatest = norms.masked_fill(~real, 0).amax(1, keepdim=True)
-    return _divide(norms - least, greatest - least).masked_fill(~real, 0)
+    return divide(norms - least, greatest - least).masked_fill(~real, 0)
 
 
 def kl_divergence(logits: Tensor, other: Tensor) -> Tensor:
@@ -113,7 +106,3 @@ def sequence_classifier_vat_loss(model: "PreTrainedModel", inputs: Mapping[str, 
 def _log_probabilities(logits: Tensor) -> Tensor:
     logits = logits.double()
     return (torch.stack([torch.zeros_like(logits), logits], -1) if logits.ndim == 1 else logits).log_softmax(-1)
-
-
-def _divide(numerator: Tensor, denominator: Tensor) -> Tensor:
-    return numerator / denominator.clamp(min=torch.finfo(denominator.dtype).tiny)
