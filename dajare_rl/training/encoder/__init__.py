@@ -1,0 +1,1 @@
+"""Training of a sentence encoder on entailment, behind `dajare train-encoder`."""
