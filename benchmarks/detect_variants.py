@@ -1,6 +1,6 @@
 """The default detector, the paper's four, two baselines and dajudge, each trained on the bundled data with three seeds.
 
-python benchmarks/detect_variants.py FILE
+python benchmarks/detect_variants.py FILE [--no-paper]
 """
 
 import argparse
@@ -16,7 +16,8 @@ from sklearn.svm import LinearSVC
 
 from dajare_rl.adversarial.vat import VATConfig
 from dajare_rl.classifier import Detector
-from dajare_rl.phonetics import analyze, find_echoes
+from dajare_rl.phonetics import analyze
+from dajare_rl.phonetics.echoes import find_echoes_of
 from dajare_rl.training.classifier import ClassifierConfig
 from dajare_rl.training.classifier.examples import load_examples
 from dajare_rl.training.classifier.trainer import fit
@@ -31,7 +32,7 @@ def network(config: ClassifierConfig, seed: int, texts: Sequence[str]) -> list[f
 
 
 def rule(texts: Sequence[str]) -> list[float]:
-    return [max((echo.strength for echo in find_echoes(text)), default=0.0) for text in texts]
+    return [max((echo.strength for echo in echoes), default=0.0) for echoes in find_echoes_of(texts)]
 
 
 def svm(seed: int, texts: Sequence[str]) -> list[float]:
@@ -52,7 +53,9 @@ def svm(seed: int, texts: Sequence[str]) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    rows = read_set(parser.parse_args().file)
+    parser.add_argument("--no-paper", action="store_true", help="leave out the paper's networks, which are slow")
+    arguments = parser.parse_args()
+    rows = read_set(arguments.file)
     texts = [row["text"] for row in rows]
     unread = [n for n, row in enumerate(rows) if is_unread(row)]
 
@@ -63,7 +66,7 @@ def main() -> None:
         "window-cpdn (default)": partial(network, ClassifierConfig()),
         "SVM": svm,
     }
-    for architecture in ("simple-cpdn", "cpdn"):
+    for architecture in () if arguments.no_paper else ("simple-cpdn", "cpdn"):
         for ratio in ("natural", "balanced"):
             trained[f"{architecture}, {ratio}"] = partial(
                 network, replace(PAPER, architecture=architecture, ratio=ratio)

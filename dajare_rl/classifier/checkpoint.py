@@ -15,8 +15,8 @@ from dajare_rl.errors import DajareError, first_line
 
 Architecture = Literal["window-cpdn", "cpdn", "simple-cpdn"]
 
-FORMAT_VERSION = 1
-"""Raised whenever the networks or the meaning of a feature change, since old weights would then score nonsense."""
+FORMAT_VERSION = 2
+"""Raised whenever the networks or their inputs change. Format 2 added features and kinds of candidate."""
 SETTINGS = "detector.json"
 WEIGHTS = "weights.safetensors"
 
@@ -47,8 +47,8 @@ class Checkpoint:
             raise DajareError(f"{folder} is not a detector: it needs {SETTINGS} and {WEIGHTS}") from error
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise DajareError(f"the detector in {folder} is damaged: {first_line(error)}") from error
-        if version != FORMAT_VERSION:
-            raise DajareError(f"the detector in {folder} has format {version}, not {FORMAT_VERSION}; train it again")
+        if version not in range(1, FORMAT_VERSION + 1):
+            raise DajareError(f"the detector in {folder} has format {version}; upgrade dajare-rl to open it")
         if architecture not in get_args(Architecture):
             raise DajareError(f"the detector in {folder} has an unknown architecture, {architecture!r}")
         if not math.isfinite(slope + intercept) or not all(np.isfinite(w).all() for w in weights.values()):

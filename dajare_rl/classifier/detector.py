@@ -10,16 +10,20 @@ from numpy.typing import NDArray
 from dajare_rl.assets import ASSETS
 from dajare_rl.classifier import window_cpdn
 from dajare_rl.classifier.checkpoint import Architecture, Checkpoint
-from dajare_rl.classifier.windows import Arrays, Candidate, encode_candidates, find_candidates
+from dajare_rl.classifier.features import GUESSED
+from dajare_rl.classifier.windows import Arrays, encode_candidates
 from dajare_rl.errors import DajareError
-from dajare_rl.phonetics import find_echoes, is_japanese
-from dajare_rl.phonetics.lines import Parse, parse_text
+from dajare_rl.phonetics import is_japanese
+from dajare_rl.phonetics.echoes import find_echoes_of
+from dajare_rl.phonetics.hearings import hear, read_lines
+from dajare_rl.phonetics.lines import Floats, Ints, Lines
 from dajare_rl.phonetics.words import Span
 
 BUNDLED = ASSETS / "detector"
 MAX_CHARACTERS = 20_000
 THRESHOLD = 0.5
 _BATCH = 256
+_BATCH_CHARACTERS = 40_000
 
 Network = Callable[[Arrays], NDArray[np.float32]]
 
@@ -40,26 +44,40 @@ class Detection:
 class Views:
     """What a network sees of some texts: any number of rows for each."""
 
-    parses: list[Parse | None]
+    lines: Lines
     arrays: Arrays
-    owners: list[int]
+    owners: Ints
     """For each row, the index of its text."""
-    candidates: list[Candidate]
-    """For each row of the default network, where it came from."""
+    places: tuple[Ints, Ints] | None = None
+    """For each row of the default network, the first and the last beat (2, N) of its two sides."""
 
 
 def view(texts: Sequence[str], architecture: Architecture) -> Views:
-    for text in texts:
-        if len(text) > MAX_CHARACTERS:
-            raise DajareError(f"a text of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}; split it")
-    parses = [parse_text(text) if is_japanese(text) else None for text in texts]
+    japanese = [text if is_japanese(text) else "" for text in texts]
     if architecture != "window-cpdn":
         from dajare_rl.classifier.cpdn import encode_readings
 
-        return Views(parses, *encode_readings([parse.reading() if parse else "" for parse in parses]), [])
-    found = [find_candidates(parse) if parse else [] for parse in parses]
-    candidates = [candidate for own in found for candidate in own]
-    return Views(parses, encode_candidates(candidates), [n for n, own in enumerate(found) for _ in own], candidates)
+        lines = read_lines(japanese)
+        arrays, owners = encode_readings(lines.readings(range(len(texts))))
+        return Views(lines, arrays, np.array(owners, np.intp))
+    # A final です is left out like final punctuation, so that adding one cannot change the answer.
+    lines = hear(japanese, without="です")
+    arrays, first, last = encode_candidates(lines)
+    return Views(lines, arrays, lines.texts_of(lines.owners[first[0]]), (first, last))
+
+
+def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Enough text at a time to spread the cost of NumPy's calls, and little enough to bound the memory."""
+    if isinstance(texts, str):
+        raise DajareError("the detector takes a list of texts; put the one text in a list")
+    start, size = 0, 0
+    for end, length in enumerate(map(len, texts), 1):
+        if length > MAX_CHARACTERS:
+            raise DajareError(f"a text of {length:,} characters is over the limit of {MAX_CHARACTERS:,}; split it")
+        size += length + 1
+        if size >= _BATCH_CHARACTERS or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
 
 
 class Detector:
@@ -78,46 +96,58 @@ class Detector:
 
     def score(self, texts: Sequence[str]) -> list[float]:
         """The scores of `detect`, without the work of finding spans. Unfinished sentences are fine."""
-        return [score for batch in _batches(texts) for score in self._judge(batch)[1]]
+        return [score for batch in batches(texts) for score in self._judge(batch)[1].tolist()]
 
     def detect(self, texts: Sequence[str]) -> list[Detection]:
-        detections = []
-        for batch in _batches(texts):
+        detections: list[Detection] = []
+        for batch in batches(texts):
             views, scores, rows = self._judge(batch)
-            for text, parse, score, row in zip(batch, views.parses, scores, rows, strict=True):
-                spans: tuple[Span, ...] = ()
-                if score >= THRESHOLD and views.candidates:
-                    reading, spans = views.candidates[row].reading(), views.candidates[row].spans()
-                else:
-                    reading = parse.reading() if parse else ""
-                    if score >= THRESHOLD and (echoes := find_echoes(text)):  # the paper's networks name no place
-                        spans = echoes[0].first, echoes[0].second
-                detections.append(Detection(text, score >= THRESHOLD, score, reading, spans))
+            lines, is_pun, heard = views.lines, scores >= THRESHOLD, np.arange(len(batch))
+            puns = np.flatnonzero(is_pun).tolist()
+            spans: dict[int, tuple[Span, ...]]
+            if views.places:
+                first, last = (beats[:, rows[is_pun]] for beats in views.places)
+                spans = dict(zip(puns, zip(*map(lines.spans, first, last), strict=True), strict=True))
+                heard[is_pun] = lines.line_of[lines.owners[first[0]]]
+            else:  # the paper's networks name no place
+                echoes = zip(puns, find_echoes_of([batch[n] for n in puns]), strict=True)
+                spans = {n: (own[0].first, own[0].second) for n, own in echoes if own}
+            found = [spans.get(n, ()) for n in range(len(batch))]
+            detections += map(Detection, batch, is_pun.tolist(), scores.tolist(), lines.readings(heard.tolist()), found)
         return detections
 
-    def _judge(self, texts: Sequence[str]) -> tuple[Views, list[float], list[int]]:
+    def _judge(self, texts: Sequence[str]) -> tuple[Views, Floats, Ints]:
         """The views, and for each text its score and the row that gave it."""
         views = view(texts, self.checkpoint.architecture)
-        scores, rows = [0.0] * len(texts), [0] * len(texts)
-        for start in range(0, len(views.owners), _BATCH):
-            logits = self._network({name: array[start : start + _BATCH] for name, array in views.arrays.items()})
-            calibrated = self.checkpoint.slope * logits.astype(np.float64) + self.checkpoint.intercept
-            for row, score in enumerate((0.5 + 0.5 * np.tanh(calibrated / 2)).tolist(), start):
-                if score > scores[views.owners[row]]:
-                    scores[views.owners[row]], rows[views.owners[row]] = score, row
-        return views, scores, rows
-
-
-def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    if isinstance(texts, str):
-        raise DajareError("the detector takes a list of texts; put the one text in a list")
-    return (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        logits = np.zeros(len(views.owners))
+        for start in range(0, len(logits), _BATCH):
+            rows = slice(start, start + _BATCH)
+            logits[rows] = self._network({name: array[rows] for name, array in views.arrays.items()})
+        by_row = 0.5 + 0.5 * np.tanh((self.checkpoint.slope * logits + self.checkpoint.intercept) / 2)
+        scores, best = np.zeros(len(texts)), np.full(len(texts), len(logits))
+        np.fmax.at(scores, views.owners, by_row)
+        winners = np.flatnonzero(by_row == scores[views.owners])
+        np.minimum.at(best, views.owners[winners], winners)
+        return views, scores, best
 
 
 def _window_network(checkpoint: Checkpoint) -> Network:
-    weights = checkpoint.weights
-    _check_shapes(checkpoint, window_cpdn.SHAPES)
-    return lambda batch: window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
+    weights, shapes = checkpoint.weights, window_cpdn.SHAPES
+
+    def run(batch: Arrays) -> NDArray[np.float32]:
+        logits: NDArray[np.float32] = window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
+        return logits
+
+    def run_format_1(batch: Arrays) -> NDArray[np.float32]:
+        """These weights get the features and the kinds of candidate that they were trained on. NaN is no verdict."""
+        features = batch["features"]
+        return np.where(features[:, GUESSED], np.nan, run(batch | {"features": features[:, :GUESSED]}))
+
+    format_1 = shapes | {"features.weight": (GUESSED, shapes["features.weight"][1])}
+    if _shapes(checkpoint) == format_1:
+        return run_format_1
+    _check_shapes(checkpoint, shapes)
+    return run
 
 
 def _paper_network(checkpoint: Checkpoint) -> Network:
@@ -139,6 +169,10 @@ def _paper_network(checkpoint: Checkpoint) -> Network:
     return run
 
 
+def _shapes(checkpoint: Checkpoint) -> dict[str, tuple[int, ...]]:
+    return {name: w.shape for name, w in checkpoint.weights.items()}
+
+
 def _check_shapes(checkpoint: Checkpoint, shapes: Mapping[str, tuple[int, ...]]) -> None:
-    if {name: w.shape for name, w in checkpoint.weights.items()} != shapes:
+    if _shapes(checkpoint) != shapes:
         raise DajareError(f"the detector's weights are not those of a {checkpoint.architecture}; train it again")

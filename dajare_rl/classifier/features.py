@@ -1,114 +1,117 @@
-"""What the aligner measured about a candidate, as numbers. Nothing here sees the sentence's length or its ending."""
+"""What the aligner measured about each candidate, as numbers. Nothing here sees the sentence's length or its ending."""
 
-import math
-from functools import lru_cache
+from typing import Any
 
-from dajare_rl.phonetics.echoes import strength
-from dajare_rl.phonetics.kana import to_katakana
-from dajare_rl.phonetics.lines import Line
-from dajare_rl.phonetics.matches import Match, Side
-from dajare_rl.phonetics.overlays import Overlay
-from dajare_rl.phonetics.tokens import Token
+import numpy as np
+from numpy.typing import NDArray
 
-_CLASSES = (
-    ("名詞",),
-    ("動詞",),
-    ("形容詞",),
-    ("副詞", "形状詞"),
-    ("代名詞", "連体詞", "接続詞"),
-    ("助詞", "助動詞"),
-    ("感動詞",),
-    ("接頭辞", "接尾辞"),
-)
+from dajare_rl.phonetics.echoes import strengths
+from dajare_rl.phonetics.lines import Lines
+from dajare_rl.phonetics.matches import Matches
+from dajare_rl.phonetics.overlays import Overlays
+from dajare_rl.phonetics.sides import Sides
+from dajare_rl.phonetics.traits import ROLES, Is
+
+Column = NDArray[Any]
+
+_WORD_TRAITS = 1 << np.arange(16)[:, None, None]
+_PART_OF_SPEECH = (Is.NAME - 1) | Is.AUXILIARY | Is.BEFORE_NOUN
 _MATCH_FEATURES = 78
-_OVERLAY_FEATURES = 5
-FEATURES = _MATCH_FEATURES + _OVERLAY_FEATURES
+GUESSED = _MATCH_FEATURES + 5
+"""The feature that marks a guessed candidate. Format 1 had none of those, and only the features before this one."""
+_NEIGHBOURS = GUESSED + 1
+FEATURES = _NEIGHBOURS + 4 * ROLES
 
 
-def describe(candidate: Match | Overlay) -> list[float]:
-    """The two kinds of candidate share one vector, and each leaves the other's part at zero."""
-    if isinstance(candidate, Match):
-        return _match_features(candidate) + [0.0] * _OVERLAY_FEATURES
-    word = candidate.word
-    own = [1.0, min(candidate.saving / 2000, 4), candidate.dissolves, len(word.key) > 2, word.pos2 == "固有名詞"]
-    return [0.0] * _MATCH_FEATURES + own
+def describe(lines: Lines, matches: Matches, overlays: Overlays) -> NDArray[np.float32]:
+    """(N, FEATURES) for the matches and then the overlays. Each kind leaves the other's part at zero."""
+    count, sides = len(matches.size), matches.sides
+    features = np.zeros((FEATURES, count + len(overlays.word)), np.float32)
+    rank = (lines.has(sides.word, Is.CONTENT) << 17) + (sides.whole << 16) + sides.covered
+    anchor_first = rank[0] >= rank[1]
+    by_side = np.array(_side_features(lines, sides), np.float32)
+    by_side = np.where(anchor_first, by_side, by_side[:, ::-1])
+    own = [*_match_features(lines, matches, anchor_first), *by_side[:, 0], *by_side[:, 1]]
+    features[:_MATCH_FEATURES, :count] = own
+    features[_MATCH_FEATURES:GUESSED, count:] = [
+        np.ones(len(overlays.word)),
+        np.minimum(overlays.saving / 2000, 4),
+        overlays.dissolves,
+        lines.words["beats"][overlays.word] > 2,
+        lines.has(overlays.word, Is.NAME),
+    ]
+    features[GUESSED] = np.concatenate([matches.guessed, overlays.guessed])
+
+    # The roles of the words before and after each side.
+    beside = np.array([lines.owners[sides.first] - 1, lines.owners[sides.last] + 1])
+    beside = np.where(anchor_first, beside, beside[:, ::-1]).reshape(4, count)
+    beside = np.concatenate([beside, overlays.word + np.array([[-1], [-1], [1], [1]])], 1)
+    roles = lines.words["role"][beside] + _NEIGHBOURS + ROLES * np.arange(4)[:, None]
+    features[roles, np.arange(features.shape[1])] = 1
+    return features.T
 
 
-def _match_features(match: Match) -> list[float]:
-    line, (first, second) = match.line, match.sides
-    anchor, echo = sorted(match.sides, key=_rank, reverse=True)
-    size = len(match.fresh)
-    key = [line.key[i] for i, _ in match.fresh]
-    other = line.other
+def _match_features(lines: Lines, matches: Matches, anchor_first: Column) -> list[Column]:
+    sides, size, fresh = matches.sides, matches.size, matches.fresh
+    s, t = lines.words.take(sides.word)
+    key, distance = lines.key[fresh.i], sides.first[1] - sides.last[0]
+    rereading = lines.rereading_kinds[lines.line_of[sides.word[0]]]
+    ordered = np.sort(fresh.alignment << 16 | key)
+
+    def count(marked: Column) -> Column:
+        return np.bincount(fresh.alignment[marked], minlength=len(size))
+
     return [
         # How much sound is shared, and how exactly.
-        strength(match),
-        min(size, 6) / 2,
+        strengths(lines, matches),
+        np.minimum(size, 6) / 2,
         size > 2,
         size > 3,
-        size - match.doubtful - match.sound,
-        match.long,
-        match.near,
-        match.gaps,
-        match.doubtful / 2,
-        match.doubtful == size,
-        first.last - first.first + 1 - size,
-        min(len(match.repeated), 4) / 2,
+        size - matches.doubtful - matches.sound,
+        matches.long,
+        matches.near,
+        matches.gaps,
+        matches.doubtful / 2,
+        matches.doubtful == size,
+        sides.last[0] - sides.first[0] + 1 - size,
+        np.minimum(np.bincount(matches.repeated.alignment, minlength=len(size)), 4) / 2,
         # Sounds that meet by chance all the time.
-        key.count("ン"),
-        key.count("イ") + key.count("ウ"),
-        size - len(set(key)),
+        count(key == ord("ン")),
+        count((key == ord("イ")) | (key == ord("ウ"))),
+        count(np.diff(ordered, prepend=-1) == 0),
         # Where the two sides stand, and how they are read.
-        math.log(second.first - first.last),
-        second.first - first.last == 1,
-        anchor is first,
-        other is not None and other.common,
-        other is not None and not other.common,
+        np.log(distance),
+        distance == 1,
+        anchor_first,
+        rereading == 1,
+        rereading == 2,
         # Signs that the two words are one.
-        first.word.pos == second.word.pos,
-        first.word.lemma == second.word.lemma,
-        to_katakana(first.word.surface) == to_katakana(second.word.surface),
-        first.word.surface[-1] == second.word.surface[-1],
-        *_side_features(line, anchor),
-        *_side_features(line, echo),
+        (s["traits"] ^ t["traits"]) & _PART_OF_SPEECH == 0,
+        s["lemma"] == t["lemma"],
+        s["spelling"] == t["spelling"],
+        s["last_character"] == t["last_character"],
     ]
 
 
-def _rank(side: Side) -> tuple[bool, bool, int]:
-    return side.word.is_content, side.whole, side.covered
+def _side_features(lines: Lines, sides: Sides) -> list[Column]:
+    start, end = lines.owners[sides.first], lines.owners[sides.last] + 1
+    ends_word = lines.starts[end] == sides.last + 1
 
+    def holds(marked: Column) -> Column:
+        before = np.concatenate([[0], marked.cumsum()])
+        return np.asarray(before[end] > before[start])
 
-def _side_features(line: Line, side: Side) -> tuple[float, ...]:
-    start, end = line.owners[side.first], line.owners[side.last] + 1
-    tokens = line.tokens[start:end]
-    marked = side.ends_word and end < len(line.tokens) and line.tokens[end].pos2 in ("格助詞", "係助詞")
-    size = side.last - side.first + 1
-    return (
-        side.whole,
-        side.starts_word,
-        side.ends_word,
-        min(side.covered, 6) / 2,
-        side.covered / len(side.word.key),
-        side.word_start == side.first,
-        min(side.words, 4) / 2,
-        side.content_beats / size,
-        marked,
-        True in [token.has_kanji for token in tokens],
-        "" in [token.key for token in tokens],
-        *_word_features(side.word),
-    )
-
-
-@lru_cache(maxsize=1 << 16)
-def _word_features(word: Token) -> tuple[float, ...]:
-    return (
-        *(word.pos in names for names in _CLASSES),
-        word.pos2 == "固有名詞",
-        word.pos2 == "数詞",
-        word.pos2 == "非自立可能",
-        word.origin == "外",
-        word.origin == "漢",
-        word.known,
-        word.has_kanji,
-        "ァ" <= word.surface[0] <= "ヺ",
-    )
+    return [
+        sides.whole,
+        lines.starts[start] == sides.first,
+        ends_word,
+        np.minimum(sides.covered, 6) / 2,
+        sides.covered / lines.words["beats"][sides.word],
+        lines.starts[sides.word] == sides.first,
+        np.minimum(end - start, 4) / 2,
+        sides.content_beats / (sides.last - sides.first + 1),
+        ends_word & lines.has(end, Is.CASE_MARKER),
+        holds(lines.traits & Is.KANJI > 0),
+        holds(lines.words["beats"] == 0),
+        *(lines.traits[sides.word] & _WORD_TRAITS > 0),
+    ]

@@ -51,13 +51,16 @@ def decide(xp: ModuleType, weights: Mapping[str, Array], embeddings: Array, batc
     heads = xp.tanh(_linear(weights, "heads", embeddings[:, : 2 * WINDOW])) * (batch["beats"] > 0)[..., None]
     heads = heads.reshape(count, 2 * WINDOW, _HEADS, _HEAD_WIDTH).swapaxes(1, 2)
     similarity = heads[:, :, :WINDOW] @ heads[:, :, WINDOW:].swapaxes(2, 3) / _HEAD_WIDTH**0.5
-    image = xp.concatenate([xp.moveaxis(similarity, 1, 3), batch["path"]], -1)
 
+    # The image is (channel, row, column, N). With the candidates last, NumPy copies patches in long runs.
+    image = xp.concatenate([similarity, xp.moveaxis(batch["path"], 3, 1)], 1)
+    image = xp.moveaxis(image, 0, 3).flatten().reshape(-1, WINDOW, WINDOW, count)
     size = 2 * _POOLED
-    patches = [image[:, i : i + size, j : j + size] for i in range(_KERNEL) for j in range(_KERNEL)]
-    maps = _linear(weights, "convolution", xp.concatenate(patches, -1))
+    patches = xp.concatenate([image[:, i : i + size, j : j + size] for i in range(_KERNEL) for j in range(_KERNEL)])
+    maps = (weights["convolution.weight"].T @ patches.reshape(len(patches), -1)).reshape(-1, size, size, count)
     maps = xp.maximum(maps[:, ::2], maps[:, 1::2])
-    maps = xp.maximum(maps[:, :, ::2], maps[:, :, 1::2])
+    maps = xp.maximum(maps[:, :, ::2], maps[:, :, 1::2]).reshape(_FILTERS, -1, count)
+    maps = maps.swapaxes(0, 2) + weights["convolution.bias"]
 
     joined = xp.concatenate([maps.reshape(count, -1), embeddings[:, 2 * WINDOW :].reshape(count, -1)], -1)
     hidden = _linear(weights, "hidden", joined.clip(min=0)).clip(min=0)

@@ -1,47 +1,77 @@
-"""Grow two places that sound alike into an alignment of beats. Words and meaning play no part here."""
+"""Grow places that sound alike into alignments of beats, all at once. Words and meaning play no part here."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from dajare_rl.phonetics.kana import similarity
+import numpy as np
 
-Pairs = list[tuple[int, int]]
-"""Positions of beats that answer each other, in the order of the first. A position that is skipped is a gap."""
+from dajare_rl.phonetics.lines import Bools, Ints
+from dajare_rl.phonetics.similarity import IS_LIGHT, KEY, SIMILARITY
 
-LIGHT = "ンアイウエオ"
-"""Beats that the ear passes over when only one side has them."""
 _MAX_LENGTH = 16
+_AHEAD = np.arange(3)[:, None]
 
 
-def extend(key: str, sounds: Sequence[str], i: int, j: int) -> Pairs:
-    """Grow the pair i < j both ways, over near sounds and one-beat gaps, and never let the two sides overlap."""
-    ahead = _grow(key, sounds, i, j, 1, range(i, j), range(j, len(key)))
-    last = ahead[-1][0] if ahead else i
-    behind = _grow(key, sounds, i, j, -1, range(i), range(last + 1, j))
-    return [*reversed(behind), (i, j), *ahead]
+class Pairs(NamedTuple):
+    """Beats i < j that answer each other, in the order of the alignment and then of i. A skipped beat is a gap."""
+
+    alignment: Ints
+    i: Ints
+    j: Ints
+
+    def where(self, kept: Bools | Ints) -> "Pairs":
+        return Pairs(self.alignment[kept], self.i[kept], self.j[kept])
+
+    def of(self, alignments: Bools) -> "Pairs":
+        """The pairs of some of the alignments, which are numbered anew."""
+        alignment, i, j = self.where(alignments[self.alignment])
+        return Pairs(alignments.cumsum()[alignment] - 1, i, j)
 
 
-def _grow(key: str, sounds: Sequence[str], i: int, j: int, step: int, left: range, right: range) -> Pairs:
-    pairs: Pairs = []
+def align(sounds: Ints, i: Ints, j: Ints) -> Pairs:
+    """Grow each seed both ways, over near sounds and one-beat gaps, and never let the two sides overlap.
+
+    `sounds` has a 0 around each line, and the seeds are sorted. An alignment is numbered as its seed is, and is left
+    out if an earlier one passes through that seed.
+    """
+    silences = np.flatnonzero(sounds == 0)
+    line, seeds = silences.searchsorted(i), Pairs(np.arange(len(i)), i, j)
+    ahead = _grow(sounds, seeds, 1, j, silences[line])
+    last = i.copy()
+    for pairs in ahead:
+        last[pairs.alignment] = pairs.i
+    behind = _grow(sounds, seeds, -1, silences[line - 1], last)
+    pairs = Pairs(*map(np.concatenate, zip(*reversed(behind), seeds, *ahead, strict=True)))
+
+    codes, seed_codes = pairs.i << 32 | pairs.j, i << 32 | j
+    met = np.minimum(seed_codes.searchsorted(codes), len(i) - 1)
+    covered = np.zeros(len(i), bool)
+    covered[met[(seed_codes[met] == codes) & (met > pairs.alignment)]] = True
+    pairs = pairs.where(~covered[pairs.alignment])
+    return pairs.where(pairs.alignment.argsort(kind="stable"))
+
+
+def _grow(sounds: Ints, seeds: Pairs, step: int, left_end: Ints, right_end: Ints) -> list[Pairs]:
+    """The pairs of each step in one direction. Each side stops short of its end."""
+    found, (alive, i, j) = [], seeds
     for _ in range(_MAX_LENGTH):
-        i, j = i + step, j + step
-        if i not in left or j not in right:
+        if not len(alive):
             break
-        if key[i] != key[j]:
-            # Up to three beats of each side, in the direction of growth.
-            a = key[i : min(i + 3, left.stop)] if step > 0 else key[max(i - 2, left.start) : i + 1][::-1]
-            b = key[j : j + 3] if step > 0 else key[max(j - 2, right.start) : j + 1][::-1]
-            near = similarity(sounds[i], sounds[j])
-            if len(a) > 1 and a[:2] == b[1::-1]:  # two beats change places: ダジャレ, ダレジャ
-                pairs += [(i, j + step), (i + step, j)]
-                i, j = i + step, j + step
-                continue
-            if a[1:2] == b[0] and (a[0] in LIGHT or (len(a) == 3 and a[1:] == b[:2])):
-                i += step
-            elif b[1:2] == a[0] and (b[0] in LIGHT or (len(b) == 3 and b[1:] == a[:2])):
-                j += step
-            elif not (len(a) > 1 and a[1] == b[1:2] and (near or (len(a) == 3 and a[2] == b[2:]))):
-                if near:
-                    pairs.append((i, j))
-                break
-        pairs.append((i, j))
-    return pairs
+        i, j = i + step, j + step
+        # Three beats of each side, in the direction of growth. Past its end, a side equals nothing.
+        x, y = sounds.take(i + step * _AHEAD, mode="clip"), sounds.take(j + step * _AHEAD, mode="clip")
+        a0, a1, a2 = np.where(step * (left_end[alive] - i) > _AHEAD, KEY[x], -1)
+        b0, b1, b2 = np.where(step * (right_end[alive] - j) > _AHEAD, KEY[y], -2)
+        same = a0 == b0
+        left_late, right_late = (a1 == b0) & ~same, (b1 == a0) & ~same
+        swap = left_late & right_late  # two beats change places: ダジャレ, ダレジャ
+        left_gap = left_late & ~swap & (IS_LIGHT[x[0]] | (a2 == b1))
+        right_gap = right_late & ~swap & (IS_LIGHT[y[0]] | (b2 == a1))
+        near = (SIMILARITY[x[0], y[0]] > 0) & (a0 > 0) & (b0 > 0)
+        goes_on = same | swap | left_gap | right_gap | ((a1 == b1) & (near | (a2 == b2)))
+        i, j = i + step * left_gap, j + step * (right_gap | swap)
+        found.append(Pairs(alive, i, j).where(goes_on | near))
+        if swap.any():
+            i = i + step * swap
+            found.append(Pairs(alive, i, j - step).where(swap))
+        alive, i, j = alive[goes_on], i[goes_on], j[goes_on]
+    return found

@@ -1,18 +1,22 @@
 """Echoes: sounds that come twice in different words, with a strength given by rule."""
 
-import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from dajare_rl.phonetics.alignment import extend
-from dajare_rl.phonetics.lines import Line, parse_text
-from dajare_rl.phonetics.matches import Match, find_matches, measure
+import numpy as np
+
+from dajare_rl.phonetics.hearings import hear
+from dajare_rl.phonetics.lines import Floats, Ints, Lines
+from dajare_rl.phonetics.matches import Matches, find_matches
+from dajare_rl.phonetics.seeds import find_seeds
+from dajare_rl.phonetics.traits import Is
 from dajare_rl.phonetics.words import Span
 
 _CHANCE = 1.2
 """The evidence, in morae, that ordinary sentences reach all the time."""
 _RARE_READING = 0.9
 """What an echo loses if it needs a reading that the tagger did not choose."""
-_WHOLE_WORDS = (-0.7, 0.2, 0.5)
+_WHOLE_WORDS = np.array([-0.7, 0.2, 0.5])
 """What it gains if none, one or both of its sides hold a whole content word."""
 
 
@@ -25,47 +29,57 @@ class Echo:
 
 def find_echoes(text: str) -> list[Echo]:
     """Every echo in the text, best first, with offsets into the text as given."""
-    rated = [(strength(match), match) for match in find_matches(parse_text(text))]
-    echoes: list[Echo] = []
-    taken: dict[int, list[Span]] = {}
-    for value, match in sorted(rated, key=lambda item: -item[0]):
-        first, second = match.spans()
-        if value and not any(_overlap(second, other) for i in range(*first) for other in taken.get(i, ())):
-            echoes.append(Echo(first, second, value))
-            for i in range(*first):
-                taken.setdefault(i, []).append(second)
+    return find_echoes_of([text])[0]
+
+
+def find_echoes_of(texts: Sequence[str]) -> list[list[Echo]]:
+    """`find_echoes` for each text. A few thousand texts at once take a twentieth of the time."""
+    lines = hear(texts)
+    echoes: list[list[Echo]] = [[] for _ in texts]
+    taken: dict[tuple[int, int], list[Span]] = {}
+    for text, echo in _echoes(lines, *find_seeds(lines)):
+        if not any(_overlap(echo.second, other) for i in range(*echo.first) for other in taken.get((text, i), ())):
+            echoes[text].append(echo)
+            for i in range(*echo.first):
+                taken.setdefault((text, i), []).append(echo.second)
     return echoes
 
 
 def echo_strength(text: str, anchor: Span, echo: Span) -> float:
     """How well the sounds in and around two spans echo each other: from 0, as for one word said twice, to 1."""
     first, second = sorted((anchor, echo))
-    parse = parse_text(text)
-    matches = find_matches(parse)
+    lines = hear([text])
     # With the places given, one shared beat is seed enough: シュッピ and ショッピング share no two.
-    line = Line(parse, parse.tokens)
-    spans = [line.span(beat, beat) for beat in range(len(line.key))]
-    left, right = ([beat for beat, span in enumerate(spans) if _overlap(span, side)] for side in (first, second))
-    seeds = [(i, j) for i in left for j in right if i < j and line.key[i] == line.key[j]]
-    matches += filter(None, (measure(line, extend(line.key, line.sounds, *seed)) for seed in seeds))
-    return max((strength(m) for m in matches if all(map(_overlap, m.spans(), (first, second)))), default=0.0)
+    beats = np.arange(1, lines.starts[lines.edges[1]])
+    spans = dict(zip(beats.tolist(), lines.spans(beats, beats), strict=True))
+    left, right = ([beat for beat, span in spans.items() if _overlap(span, side)] for side in (first, second))
+    given = [(i, j) for i in left for j in right if i < j and lines.key_text[i] == lines.key_text[j]]
+    seeds = np.array(sorted({*given, *zip(*find_seeds(lines), strict=True)}), np.intp).reshape(-1, 2)
+    found = (own for _, own in _echoes(lines, *seeds.T) if _overlap(own.first, first) and _overlap(own.second, second))
+    return next((own.strength for own in found), 0.0)
 
 
-def strength(match: Match) -> float:
+def strengths(lines: Lines, matches: Matches) -> Floats:
     """Count the shared morae, favour whole content words, and squash the excess over chance into 0..1."""
-    if match.doubtful > len(match.fresh) - 2 + match.long:
-        return 0.0
-    first, second = match.sides
-    content = max(first.content_beats, second.content_beats) / max(side.last - side.first + 1 for side in match.sides)
-    whole = [side.whole and side.word.is_content and len(side.word.reading) > 1 for side in match.sides]
-    completing = any(
-        is_whole and side.covered < len(side.word.key) for is_whole, side in zip(whole, match.sides, strict=True)
-    )
-    morae = match.sound + 0.4 * match.long + completing * min(match.near, 0.6) / 2 - 0.3 * match.gaps
-    evidence = morae * (0.3 + 0.7 * content) + _WHOLE_WORDS[sum(whole)]
-    if match.line.other and not match.line.other.common:
-        evidence -= _RARE_READING
-    return max(1 - math.exp(0.7 * (_CHANCE - evidence)), 0.0)
+    sides, words = matches.sides, lines.words.take(matches.sides.word)
+    content = sides.content_beats.max(0) / (sides.last - sides.first + 1).max(0)
+    whole = sides.whole & lines.has(sides.word, Is.CONTENT) & (words["kana"] > 1)
+    completing = (whole & (sides.covered < words["beats"])).any(0)
+    morae = matches.sound + 0.4 * matches.long + completing * np.minimum(matches.near, 0.6) / 2 - 0.3 * matches.gaps
+    evidence = morae * (0.3 + 0.7 * content) + _WHOLE_WORDS[whole.sum(0)]
+    evidence -= _RARE_READING * (lines.rereading_kinds[lines.line_of[sides.word[0]]] == 2)
+    heard = (matches.doubtful <= matches.size - 2 + matches.long) & (evidence > _CHANCE)
+    return np.where(heard, 1 - np.exp(0.7 * (_CHANCE - evidence)), 0.0)
+
+
+def _echoes(lines: Lines, i: Ints, j: Ints) -> Iterator[tuple[int, Echo]]:
+    """What the rules hear in the alignments of these seeds, best first, each with the index of its text."""
+    matches = find_matches(lines, i, j)
+    values = strengths(lines, matches) * ~matches.guessed
+    rows = np.argsort(-values, kind="stable")[: np.count_nonzero(values)]
+    spans = lines.spans(matches.sides.first[:, rows].ravel(), matches.sides.last[:, rows].ravel())
+    echoes = map(Echo, spans[: len(rows)], spans[len(rows) :], values[rows].tolist())
+    return zip(lines.texts_of(matches.sides.word[0, rows]).tolist(), echoes, strict=True)
 
 
 def _overlap(a: Span, b: Span) -> bool:

@@ -1,7 +1,8 @@
-"""Morae, and how alike two of them sound. This module knows katakana only, never words."""
+"""Morae, beats and their sounds. This module knows katakana only, never words."""
 
 import re
 from functools import cache, lru_cache
+from itertools import product
 
 _ROWS = {
     "": "アイウエオ", "k": "カキクケコ", "g": "ガギグゲゴ", "s": "サシスセソ", "z": "ザジズゼゾ",
@@ -11,19 +12,22 @@ _ROWS = {
 _PARTS = {kana: (onset, "aiueo"[i]) for onset, row in _ROWS.items() for i, kana in enumerate(row) if kana != " "}
 _SMALL_VOWELS = dict(zip("ァィゥェォャュョヮ", "aiueoauoa", strict=True))
 _LONG_VOWELS = {"a": "ア", "i": "イ", "u": "ウ", "e": "イ", "o": "ウ", "": "ー"}
-_UNVOICED = {"g": "k", "z": "s", "d": "t", "b": "h", "p": "h"}
+UNVOICED = {"g": "k", "z": "s", "d": "t", "b": "h", "p": "h"}
 _HOMOPHONES = str.maketrans("ヂヅヲヰヱヵヶヴヷヸヹヺ", "ジズオイエカケブバビベボ")
 _FULL_SIZE = str.maketrans("ァィゥェォャュョヮ", "アイウエオヤユヨワ")
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 _MORA = re.compile("[アウ-ヲヴイ](?<![ッャュョヮゥェォ])[ァィゥェォャュョヮ]?|[ァ-ヺー]")
+_SYLLABLE = re.compile("[ぁ-ゖァ-ヺー][^か-ぢつ-もやゆよ-ろわんカ-ヂツ-モヤユヨ-ロワン]*")
+"""A kana and all after it that can change its beat. There are few of these, so their beats are worth caching."""
 
-_VOICED_SIMILARITY = 0.8
-SAME_SOUND = 0.65
-"""The similarity from which two beats count as one sound, and below which they are only near."""
-_HIDDEN_VOWEL_SIMILARITY = 0.7
-_GLIDE_SIMILARITY = 0.6
-_NEAR_SIMILARITY = 0.4
+_ONSETS = ("", "N", *"kgsztdnhbpmyrw", *(row + "y" for row in "kgsztdnhbpmyrw"))
+SOUNDS = [("-", "", "")] + [
+    (onset, "" if onset + vowel == "Nu" else vowel, length)
+    for onset, vowel, length in product(_ONSETS, "aiueo", ("", "ー", "ッ"))
+]
+"""The onset, vowel and length of every beat, after a 0 for silence. Stored detectors depend on this numbering."""
+_NUMBERS = {sound: n for n, sound in enumerate(SOUNDS)}
 
 
 def to_katakana(text: str) -> str:
@@ -52,12 +56,14 @@ def parts(mora: str) -> tuple[str, str]:
     return onset or ("w" if vowel == "u" else "y"), glide
 
 
-@cache
-def prolongs(previous: str, mora: str) -> bool:
+def _prolongs(previous: str, mora: str) -> bool:
     """Whether a mora can be heard as the long vowel of the one before it, as in ケイ and コウ."""
     onset, vowel = parts(mora)
-    before = parts(previous)[1]
-    return not onset and (vowel == before or before + vowel in ("ei", "ou"))
+    return not onset and lengthens(parts(previous)[1], vowel)
+
+
+def lengthens(before: str, vowel: str) -> bool:
+    return vowel == before or before + vowel in ("ei", "ou")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -71,7 +77,7 @@ def beats(reading: str) -> tuple[str, ...]:
         if mora in "ーッ":
             if result and result[-1][-1] not in "ーッ":
                 result[-1] += mora
-        elif result and result[-1][-1] not in "ーッ" and prolongs(result[-1], mora):
+        elif result and result[-1][-1] not in "ーッ" and _prolongs(result[-1], mora):
             result[-1] += "ー"
         elif len(mora) == 2 and parts(mora) == parts(mora[0]):  # ネェ
             result.append(mora[0] + "ー")
@@ -80,56 +86,39 @@ def beats(reading: str) -> tuple[str, ...]:
     return tuple(result)
 
 
-@cache
-def beat_key(beat: str) -> str:
-    """One character for a beat, without its voicing or length. Glides such as キャ take a hiragana."""
-    onset, vowel = parts(beat)
-    if not vowel:
-        return "ン"
-    plain = _UNVOICED.get(onset[:1], onset[:1])
-    column = "aiueo".index(vowel)
+def sounds(reading: str) -> str:
+    """One character for each beat, whose code is the beat's place in `SOUNDS`."""
+    return "".join(map(_syllable_sounds, _SYLLABLE.findall(reading)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _syllable_sounds(syllable: str) -> str:
+    return "".join([chr(_NUMBERS[*parts(beat), beat[-1] * (beat[-1] in "ーッ")]) for beat in beats(syllable)])
+
+
+def _key(onset: str, vowel: str) -> str:
+    if onset in ("N", "-"):
+        return "ン" if onset == "N" else "\0"
+    row, column = _ROWS[UNVOICED.get(onset[:1], onset[:1])], "aiueo".index(vowel)
     if len(onset) == 2:
         # Hiragana are free here, so a glide borrows the one of its row and vowel: キャ is か.
-        return to_hiragana(_ROWS[plain][column]).replace(" ", vowel)
-    kana = _ROWS[plain][column]
-    return kana if kana != " " else _ROWS[""][column]
+        return to_hiragana(row[column]).replace(" ", vowel)
+    return row[column].replace(" ", _ROWS[""][column])
+
+
+KEYS = "".join([_key(onset, vowel) for onset, vowel, _ in SOUNDS])
+"""For each sound, one character without its voicing or length."""
+RHYMES = ["", *[(vowel or "ン") + length for _, vowel, length in SOUNDS[1:]]]
+"""For each sound, its vowel and length, which シキュー and チキュー share."""
 
 
 @lru_cache(maxsize=1 << 16)
 def sound_key(reading: str) -> str:
     """A loose key for looking up sound-alikes: ステーキ and ステキ share one, and so do ガラス and カラス."""
-    return "".join(map(beat_key, beats(reading)))
+    return sounds(reading).translate(KEYS)
 
 
 @lru_cache(maxsize=1 << 16)
 def spell(reading: str) -> str:
     """A pronunciation as people write it: トーキョー gives トウキョウ."""
-    return "".join(b[:-1] + _LONG_VOWELS[parts(b)[1]] if b[-1] == "ー" else b for b in beats(reading))
-
-
-def rhyme(reading: str) -> str:
-    """The vowels and lengths of a reading, which シキュー and チキュー share."""
-    return "".join(map(_vowel_and_length, beats(reading)))
-
-
-@cache
-def _vowel_and_length(beat: str) -> str:
-    return (parts(beat)[1] or "ン") + (beat[-1] if beat[-1] in "ーッ" else "")
-
-
-@cache
-def similarity(first: str, second: str) -> float:
-    """How alike two beats sound: 1 if equal, less for length or voicing, little if only half is shared."""
-    (onset, vowel), (other_onset, other_vowel) = parts(first), parts(second)
-    if beat_key(first) == beat_key(second):
-        same_length = first[-1] == second[-1] or not {first[-1], second[-1]} & {"ー", "ッ"}
-        return (1.0 if onset == other_onset else _VOICED_SIMILARITY) - (0.0 if same_length else 0.1)
-    if not vowel or not other_vowel:
-        return 0.0
-    for long, bare in ((first, second), (second, first)):
-        if long[-1] == "ー" and len(bare) == 1 and prolongs(long, bare):  # the ウ of 腕 is in どうでも
-            return _HIDDEN_VOWEL_SIMILARITY
-    same_row = _UNVOICED.get(onset[:1], onset[:1]) == _UNVOICED.get(other_onset[:1], other_onset[:1])
-    if same_row and vowel == other_vowel:  # カ and キャ
-        return _GLIDE_SIMILARITY
-    return _NEAR_SIMILARITY if same_row or vowel == other_vowel else 0.0
+    return "".join([b[:-1] + _LONG_VOWELS[parts(b)[1]] if b[-1] == "ー" else b for b in beats(reading)])

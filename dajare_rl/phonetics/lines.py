@@ -1,87 +1,177 @@
-"""A text as the tagger splits it, and as one line of beats that can be traced back to the original."""
+"""A batch of texts as flat arrays of words and beats, which can be traced back to the originals.
 
-import re
-from dataclasses import dataclass
+A line is one way to hear a text. The first lines are the tagger's own, one for each text, and others may follow.
+Everything after this module works on all lines at once, since a step of Python costs more than a text's share of a
+NumPy call.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from operator import attrgetter
+from typing import Any
 
-from dajare_rl.phonetics.kana import to_hiragana
+import numpy as np
+from numpy.typing import NDArray
+
 from dajare_rl.phonetics.roots import beat_places
+from dajare_rl.phonetics.similarity import KEY
 from dajare_rl.phonetics.spelling import Spelling
-from dajare_rl.phonetics.tokens import Reading, Token, tokenize
-from dajare_rl.phonetics.words import Span, read, token_offsets
+from dajare_rl.phonetics.tokens import EDGE, RECORD, Token
+from dajare_rl.phonetics.traits import Is
+from dajare_rl.phonetics.words import Span
 
-_FINAL_MARKS = "。.．!！?？…‥、,， 　"
-_KATAKANA_ONLY = re.compile("[^ぁ-ゖ一-鿿]{6,}")
-_KANA_SWITCH = re.compile("[ぁ-ゖ][ァ-ヺ]")
-_BEFORE_NOUN = frozenset({"助詞", "助動詞", "連体詞", "形容詞", "副詞", "接続詞"})
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
+_RECORD = np.dtype(list(RECORD))
+
+
+@dataclass(frozen=True, slots=True)
+class Rereading:
+    """A line that copies the tokens around one word of another line, and reads that word in another way."""
+
+    source: int
+    """The word's first token in the line that it comes from."""
+    source_end: int
+    word: int
+    """Its one token in this line."""
+    common: bool
 
 
 @dataclass
-class Parse:
-    """One split of a text into words."""
+class Lines:
+    """Tokens and beats are numbered through the whole batch, with an `EDGE` and its silent beat around each line."""
 
-    spelling: Spelling
-    tokens: list[Token]
+    spellings: Sequence[Spelling]
+    """One for each text."""
+    endings: dict[int, str]
+    """By text, the reading of an ending that its lines leave out."""
+    texts: list[int] = field(default_factory=list)
+    """For each line, the index of its text."""
+    tokens: list[Token] = field(default_factory=lambda: [EDGE])
+    rereadings: dict[int, Rereading] = field(default_factory=dict)
+    """By line."""
+    _records: bytes = EDGE.record
+    _sounds: str = EDGE.sounds
+
+    def plus(self, tokens: list[Token], texts: Sequence[int], rereadings: Sequence[Rereading] = ()) -> "Lines":
+        """These lines and some more, whose tokens come with an `EDGE` after each line."""
+        if not tokens:
+            return self
+        return Lines(
+            self.spellings,
+            self.endings,
+            [*self.texts, *texts],
+            self.tokens + tokens,
+            self.rereadings | dict(enumerate(rereadings, len(self.texts))),
+            self._records + b"".join(map(attrgetter("record"), tokens)),
+            self._sounds + "".join(map(attrgetter("sounds"), tokens)),
+        )
 
     @cached_property
-    def offsets(self) -> list[int]:
-        return token_offsets(self.spelling, self.tokens)
+    def words(self) -> NDArray[Any]:
+        """For each token, the fields of `tokens.RECORD`. Use `take` for whole records, as indexing is far slower."""
+        return np.frombuffer(self._records, _RECORD)
 
-    def reading(self) -> str:
-        return "".join([token.reading for token in self.tokens])
+    @cached_property
+    def traits(self) -> Ints:
+        return self.words["traits"].astype(np.int32)
 
+    def has(self, words: Ints, traits: int) -> Bools:
+        """Whether each of some tokens has any of the traits."""
+        return (self.traits[words] & traits).astype(bool)
 
-class Line:
-    """The beats of some tokens of a parse, from token `shift` on, with at most one word given another reading."""
+    @cached_property
+    def edges(self) -> Ints:
+        """The tokens of line n lie between `edges[n]` and `edges[n + 1]`."""
+        return np.flatnonzero((self.traits & Is.EDGE) > 0)
 
-    __slots__ = ("key", "other", "owners", "parse", "shift", "sounds", "starts", "tokens")
+    @cached_property
+    def line_of(self) -> Ints:
+        """For each token, its line."""
+        return np.cumsum(self.traits & Is.EDGE > 0, dtype=np.intp) - 1
 
-    def __init__(self, parse: Parse, tokens: list[Token], shift: int = 0, other: Reading | None = None) -> None:
-        self.parse, self.tokens, self.shift, self.other = parse, tokens, shift, other
-        keys = [token.key for token in tokens]
-        self.key = "".join(keys)
-        self.sounds = [beat for token in tokens for beat in token.beats]
-        self.owners = [n for n, key in enumerate(keys) for _ in key]
-        self.starts = [0, *accumulate(map(len, keys))]
+    @cached_property
+    def sounds(self) -> Ints:
+        """For each beat, its place in `kana.SOUNDS`."""
+        return np.frombuffer(self._sounds.encode("utf-16-le"), "<u2").astype(np.intp)
 
-    def span(self, first: int, last: int) -> Span:
-        """Where the beats from `first` to `last` stand in the original text."""
+    @cached_property
+    def key(self) -> Ints:
+        """For each beat, the code of its sound key."""
+        return KEY[self.sounds]
+
+    @cached_property
+    def key_text(self) -> str:
+        return self.key.astype("<u2").tobytes().decode("utf-16-le")
+
+    @cached_property
+    def starts(self) -> Ints:
+        """For each token, its first beat; and then the number of beats."""
+        return np.concatenate([[0], self.words["beats"].cumsum()])
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each beat, its token."""
+        return np.arange(len(self.tokens)).repeat(self.words["beats"])
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """For each token, the characters before it in its text, without spaces."""
+        before = self.words["characters"].cumsum() - self.words["characters"]
+        first = before[self.edges] + len(EDGE.surface)
+        for line, rereading in self.rereadings.items():
+            first[line] = before[rereading.word] - before[rereading.source] + first[self.line_of[rereading.source]]
+        offsets: Ints = before - first[self.line_of]
+        return offsets
+
+    @cached_property
+    def rereading_kinds(self) -> Ints:
+        """For each line: 0, or 1 if it has a word in a common other reading, or 2 in a rare one."""
+        kinds = np.zeros(len(self.edges), np.intp)
+        kinds[list(self.rereadings)] = [2 - rereading.common for rereading in self.rereadings.values()]
+        return kinds
+
+    def texts_of(self, words: Ints) -> Ints:
+        return np.array(self.texts, np.intp)[self.line_of[words]]
+
+    def spans(self, first: Ints, last: Ints) -> list[Span]:
+        """Where the stretches from beat `first` to beat `last` stand in the original texts."""
         m, n = self.owners[first], self.owners[last]
-        start = beat_places(self.tokens[m].surface, self.tokens[m].beats)[first - self.starts[m]]
-        places = beat_places(self.tokens[n].surface, self.tokens[n].beats)
-        end = next((p for p in places if p > places[last - self.starts[n]]), len(self.tokens[n].surface))
-        spelling, offsets = self.parse.spelling, self.parse.offsets
-        return spelling.starts[offsets[self.shift + m] + start], spelling.ends[offsets[self.shift + n] + end - 1]
+        starts, ends = self.offsets[m].tolist(), (self.offsets[n] + self.words["characters"][n]).tolist()
+        for row, token, beat in self._inside(m, first, first > self.starts[m]):
+            starts[row] += beat_places(token.surface, token.key)[beat]
+        for row, token, beat in self._inside(n, last, last + 1 < self.starts[n + 1]):
+            places = (*beat_places(token.surface, token.key), len(token.surface))
+            ends[row] -= len(token.surface) - places[bisect_right(places, places[beat])]
+        spellings = map(self.spellings.__getitem__, self.texts_of(m).tolist())
+        return [(s.starts[start], s.ends[end - 1]) for s, start, end in zip(spellings, starts, ends, strict=True)]
 
-    def reading(self) -> str:
-        """The pronunciation of the whole text, heard this way."""
-        if self.other is None:
-            return self.parse.reading()
-        whole = self.parse.tokens
-        tokens = whole[: self.shift] + self.tokens + whole[self.shift + len(self.tokens) :]
-        return "".join([token.reading for token in tokens])
+    def _inside(self, words: Ints, beats: Ints, inside: Bools) -> Iterator[tuple[int, Token, int]]:
+        """The rows at which a stretch cuts a word, each with the word and the beat's place in it."""
+        tokens = map(self.tokens.__getitem__, words[inside].tolist())
+        return zip(np.flatnonzero(inside).tolist(), tokens, (beats - self.starts[words])[inside].tolist(), strict=True)
+
+    def readings(self, lines: Sequence[int]) -> list[str]:
+        """For each of some lines, the pronunciation of its whole text, heard that way."""
+        kana = list(map(attrgetter("reading"), self.tokens))
+        whole = "".join(kana).split(EDGE.reading)[1:]
+        for line in self.rereadings.keys() & lines:
+            own = self.rereadings[line]
+            start, end = self.edges[self.line_of[own.source] :][:2]
+            whole[line] = "".join([*kana[start + 1 : own.source], kana[own.word], *kana[own.source_end : end]])
+        return [whole[line] + self.endings.get(self.texts[line], "") for line in lines]
 
 
-def parse_text(text: str) -> Parse:
-    """Final punctuation is left out, because it can change how the tagger splits the last words."""
-    return Parse(*read(text.rstrip(_FINAL_MARKS)))
+def each(rule: Callable[..., int], chosen: Bools, *arguments: Ints | Bools) -> list[int]:
+    """A rule that needs Python, applied to the few elements of some arrays that may meet it."""
+    return list(map(rule, *[argument[chosen].tolist() for argument in arguments]))
 
 
-def parses_of(parse: Parse) -> list[Parse]:
-    """The parse, and a second one in hiragana where katakana are used for effect, which the tagger cannot follow."""
-    text, tokens = parse.spelling.text, parse.tokens
-    if _KATAKANA_ONLY.fullmatch(text):
-        plain = to_hiragana(text)
-    elif _KANA_SWITCH.search(text):
-        characters = list(text)
-        for n, token in enumerate(tokens):
-            # Katakana that finish a word begun in hiragana: くだサイ.
-            if n and "ァ" <= token.surface[0] <= "ヺ" and tokens[n - 1].pos not in _BEFORE_NOUN:
-                start = parse.offsets[n]
-                if "ぁ" <= text[start - 1] <= "ゖ":
-                    characters[start : start + len(token.surface)] = to_hiragana(token.surface)
-        plain = "".join(characters)
-    else:
-        return [parse]
-    return [parse] if plain == text else [parse, Parse(parse.spelling._replace(text=plain), tokenize(plain))]
+def runs(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """The ranges of these starts and sizes, joined: for each element the index of its range, and its value."""
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) + (starts + sizes - sizes.cumsum())[owners]

@@ -1,62 +1,63 @@
 """Superposed puns, in which a noun is said once and stands in for other words: ごめんなサイ."""
 
-from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
 
 from dajare_rl.phonetics.kana import spell, to_hiragana
-from dajare_rl.phonetics.lines import Parse
-from dajare_rl.phonetics.mecab import path_cost
-from dajare_rl.phonetics.tokens import Token
-from dajare_rl.phonetics.words import Span
+from dajare_rl.phonetics.lines import Ints, Lines
+from dajare_rl.phonetics.mecab import is_unknown, look_up, path_cost, surface_of
+from dajare_rl.phonetics.slots import is_misplaced, is_predicate
+from dajare_rl.phonetics.tokens import EDGE, Token
+from dajare_rl.phonetics.traits import Is
 
-_NOUN_MARKERS = frozenset({"が", "を", "は", "に", "の", "で", "と", "へ", "から", "や", "まで", "より", "って"})
-_CONTEXT_WORDS = 4
+_CONTEXT_WORDS = 2
+_MOST_BEATS = 4
 _LEAST_SAVING = -4000
 
 
-@dataclass(slots=True)
-class Overlay:
-    parse: Parse
-    word: Token
-    span: Span
-    saving: int
+class Overlays(NamedTuple):
+    word: Ints
+    saving: Ints
     """How much likelier the tagger finds the text once the noun is only a sound, in MeCab's units of cost."""
-    dissolves: bool
-    """Whether the sound then joins a neighbour to make one word."""
-
-    def reading(self) -> str:
-        return self.parse.reading()
-
-    def spans(self) -> tuple[Span, Span]:
-        return self.span, self.span
+    dissolves: Ints
+    """1 if the sound then joins a neighbour to make one word."""
+    guessed: Ints
+    """1 if the tagger hears no other words, and the only sign is that the noun stands where none can."""
 
 
-def find_overlays(parse: Parse) -> list[Overlay]:
+def find_overlays(lines: Lines) -> Overlays:
     """Names and katakana nouns that fit their place about as well, or better, when heard as other words."""
-    tokens = parse.tokens
-    found = []
-    for n, token in enumerate(tokens):
-        if token.pos2 == "固有名詞" or (token.pos2 in ("普通名詞", "名詞的") and "ァ" <= token.surface[0] <= "ヺ"):
-            marked = n + 1 < len(tokens) and tokens[n + 1].surface in _NOUN_MARKERS
-            if not marked and len(token.key) > 1 and len(tokens) > 1 and (overlay := _overlay(parse, n)):
-                found.append(overlay)
-    return found
+    katakana_noun = Is.COMMON_NOUN | Is.KATAKANA
+    noun = (lines.traits & Is.NAME > 0) | (lines.traits & katakana_noun == katakana_noun)
+    noun[lines.edges[len(lines.spellings)] :] = False  # the other lines only repeat the first ones
+    words = np.flatnonzero(noun)
+    beats = lines.words["beats"][words]
+    ordinary = lines.has(words + 1, Is.MARKS_NOUN) | is_predicate(lines, words)
+    words = words[~ordinary & (beats > 1) & (beats <= _MOST_BEATS)]
+    found = map(partial(_overlay, lines.tokens), words.tolist(), is_misplaced(lines, words).tolist())
+    return Overlays(*np.array(list(filter(None, found)), np.intp).reshape(-1, 4).T)
 
 
-def _overlay(parse: Parse, n: int) -> Overlay | None:
-    word = parse.tokens[n]
-    following = parse.tokens[n + 1 : n + 1 + _CONTEXT_WORDS]
-    before = "".join([token.surface for token in parse.tokens[max(n - _CONTEXT_WORDS, 0) : n]])
-    # The text is cut at です, so that adding one cannot change the answer.
-    after = "".join([token.surface for token in takewhile(lambda token: token.lemma != "です", following)])
+@lru_cache(maxsize=1 << 12)
+def _is_noun(name: str) -> bool:
+    return next(look_up([name]))[0].pos == "名詞"
+
+
+def _overlay(tokens: list[Token], n: int, misplaced: bool) -> tuple[int, int, bool, bool] | None:
+    word = tokens[n]
+    before = "".join([token.surface for token in tokens[max(n - _CONTEXT_WORDS, 0) : n]]).rpartition(EDGE.surface)[2]
+    # The text is cut at です, so that the ending cannot change the answer.
+    following = [EDGE if token.lemma == "です" else token for token in tokens[n + 1 : n + 1 + _CONTEXT_WORDS]]
+    after = "".join([token.surface for token in following]).partition(EDGE.surface)[0]
     sound = to_hiragana(spell(word.reading))
-    cost, entries = path_cost(before + sound + after)
-    if any(not entry.lemma or (entry.surface == sound and entry.pos == "名詞") for entry in entries):
+    cost, path = path_cost(before + sound + after)
+    surfaces = list(map(surface_of, path))
+    unheard = any(map(is_unknown, path)) or (sound in surfaces and _is_noun(path[surfaces.index(sound)]))
+    saving = _LEAST_SAVING - 1 if unheard else path_cost(before + word.surface + after)[0] - cost
+    if saving < _LEAST_SAVING and not misplaced:
         return None
-    saving = path_cost(before + word.surface + after)[0] - cost
-    if saving < _LEAST_SAVING:
-        return None
-    edges = {0, *accumulate(len(entry.surface) for entry in entries)}
-    start = parse.offsets[n]
-    span = parse.spelling.starts[start], parse.spelling.ends[start + len(word.surface) - 1]
-    return Overlay(parse, word, span, saving, not {len(before), len(before + sound)} <= edges)
+    edges = {0, *accumulate(map(len, surfaces))}
+    return n, max(saving, _LEAST_SAVING), not {len(before), len(before + sound)} <= edges, saving < _LEAST_SAVING

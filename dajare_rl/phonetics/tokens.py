@@ -1,22 +1,45 @@
 """Tokens: dictionary words with their sounds, and the other ways in which a person may read them."""
 
-from dataclasses import dataclass, replace
+import re
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import starmap
 from typing import NamedTuple
 
-from dajare_rl.phonetics.kana import beats, morae, rhyme, sound_key, to_katakana
+from dajare_rl.phonetics.kana import KEYS, RHYMES, morae, sound_key, sounds, to_katakana
 from dajare_rl.phonetics.latin import read_latin, spell_out
-from dajare_rl.phonetics.mecab import Entry, best_path, entries
+from dajare_rl.phonetics.mecab import Entry, best_paths, look_up, readings_in
 from dajare_rl.phonetics.numerals import as_digits, other_number_readings, read_counted, read_number
-from dajare_rl.phonetics.spelling import has_kanji
+from dajare_rl.phonetics.places import place_reading
+from dajare_rl.phonetics.traits import Is, role_of, traits_of
 
-_CONTENT_POS = frozenset({"名詞", "動詞", "形容詞", "形状詞", "副詞"})
 # UniDic's first choice for these is the formal reading, not the everyday one.
 _USUAL_READINGS = {"私": "ワタシ", "日本": "ニホン", "明日": "アシタ"}
 # A reader's eye also hears these as they are spelled: ハエは速え.
 _SPELLED_PARTICLES = {"は": "ハ", "へ": "ヘ"}
+# In quick speech ビヨーイン is ビョーイン.
+_GLIDES = {"ヤ": "ャ", "ア": "ャ", "ユ": "ュ", "ヨ": "ョ"}
+_GLIDING = re.compile("(?<=[キギシジチニヒビピミリ])[ヤアユヨ]")
 _COST_MARGIN = 4000
+_MAX_CACHED = 1 << 17
+
+RECORD = (
+    ("traits", "q"),
+    ("lemma", "q"),  # this and the next two are hashes
+    ("spelling", "q"),  # the same in either kana
+    ("rhyme", "q"),
+    ("kanji", "q"),  # a bit for each kanji of the surface and the lemma, so words with no bit in common share none
+    ("last_character", "i"),
+    ("role", "i"),
+    ("characters", "i"),
+    ("beats", "i"),
+    ("morae", "i"),
+    ("kana", "i"),  # the length of the reading
+)
+"""The names and `struct` codes of a token's numbers, which join up into one array for a batch of texts."""
+_pack = struct.Struct("".join(code for _, code in RECORD)).pack
 
 
 class Reading(NamedTuple):
@@ -41,41 +64,75 @@ class Token:
     pos2: str
     origin: str
     etymon: str
-    known: bool
-    is_content: bool
-    has_kanji: bool
-    beats: tuple[str, ...]
-    key: str
-    """One character for each beat."""
-    rhyme: str
+    traits: int
     others: tuple[Reading, ...]
+    is_numeral: bool = field(init=False)
+    sounds: str = field(init=False)
+    record: bytes = field(init=False)
+
+    def __post_init__(self) -> None:
+        surface, self.is_numeral = self.surface, self.pos2 == "数詞"
+        self.sounds = sounds(self.reading) if self.pos else "\0"
+        rhyme, kanji = self.sounds.translate(RHYMES), 0
+        if self.traits & (Is.KANJI | Is.KANJI_LEMMA):
+            for character in surface + self.lemma:
+                if character > "ー" or character < "ぁ":
+                    kanji |= 1 << ord(character) % 63
+        self.record = _pack(
+            self.traits | Is.AMBIGUOUS if self.others else self.traits,
+            hash(self.lemma), hash(to_katakana(surface)), hash(rhyme), kanji, ord(surface[-1]),
+            role_of(surface, self.pos, self.pos2), len(surface), len(self.sounds), len(rhyme), len(self.reading),
+        )  # fmt: skip
+
+    @property
+    def key(self) -> str:
+        """One character for each beat."""
+        return self.sounds.translate(KEYS)
+
+
+EDGE = Token("\n", "\n", "", "", "", "", "", Is.EDGE, ())
+"""Stands before and after each text, and has one silent beat."""
+_known = {"": EDGE}
 
 
 @lru_cache(maxsize=1 << 14)
 def read_as(token: Token, reading: str) -> Token:
     """The token with its reading settled, as a counter settles a number's: the 2 of 2つ is never ツー."""
-    return replace(
-        token, reading=reading, beats=beats(reading), key=sound_key(reading), rhyme=rhyme(reading), others=()
-    )
+    return replace(token, reading=reading, others=())
 
 
-def is_content(pos: str, pos2: str) -> bool:
-    """Whether this is a noun, verb, adjective or adverb, and not an auxiliary stem such as よう."""
-    return pos in _CONTENT_POS and pos2 != "助動詞語幹"
+@lru_cache(maxsize=1 << 14)
+def place_token(name: str) -> Token | None:
+    """The token for a place name that the tagger may have got wrong, if this is one."""
+    if not (reading := place_reading(name)):
+        return None
+    word = "名詞", "固有名詞", "固", ""
+    return Token(name, reading, reading, *word, traits_of(name, reading, *word), ())
 
 
-def tokenize(text: str) -> list[Token]:
-    """Split normalised text. Spaces are dropped, and every other character is in one token."""
-    tokens = list(map(_token, best_path(text)))
-    for token in tokens:
-        if token.pos2 == "数詞":
-            return _read_counters(tokens)
+def tokenize(texts: Iterable[str]) -> list[Token]:
+    """Split normalised texts, with an `EDGE` around each. Spaces are dropped, and all else is in one token."""
+    names = best_paths(texts)
+    tokens = list(map(_tokens_for(set(names)).__getitem__, names))
+    for n in [n for n, token in enumerate(tokens) if token.is_numeral]:
+        number, counter = tokens[n : n + 2]
+        if counter.pos in ("名詞", "接尾辞") and counter.pos2 != "数詞" and (digits := as_digits(number.lemma)):
+            tokens[n : n + 2] = map(read_as, (number, counter), read_counted(digits, counter.surface, counter.reading))
     return tokens
 
 
-@lru_cache(maxsize=1 << 17)
-def _token(line: str) -> Token:
-    surface, pos, pos2, lemma, reading, origin, _, etymon = Entry.parse(line)
+def _tokens_for(names: set[str]) -> dict[str, Token]:
+    """A table that holds at least these names. New words are looked up together, which takes half the time."""
+    global _known
+    # A full table is replaced and never cleared, since another thread may be reading it.
+    known = _known = _known if len(_known) < _MAX_CACHED else {"": EDGE}
+    if new := list(names.difference(known)):
+        known.update(zip(new, list(starmap(_token, look_up(new))), strict=True))
+    return known
+
+
+def _token(entry: Entry, listing: str) -> Token:
+    surface, pos, pos2, lemma, reading, origin, _, etymon = entry
     common: tuple[str, ...] = ()
     if surface.isascii() and surface.isalpha():
         pos, pos2, lemma, origin, reading = "名詞", "普通名詞", surface.lower(), "外", read_latin(surface)
@@ -89,31 +146,24 @@ def _token(line: str) -> Token:
         common = (_SPELLED_PARTICLES[surface],)
     elif not reading:
         reading = "".join(morae(surface))
-    key = sound_key(reading)
-    others = {other.key: other for other in (*_listed_readings(surface), *map(Reading.of, common))}
-    others.pop(key, None)
-    return Token(
-        surface, reading, lemma or to_katakana(surface), pos, pos2, origin, etymon, bool(lemma), is_content(pos, pos2),
-        has_kanji(surface), beats(reading), key, rhyme(reading), tuple(others.values()),
-    )  # fmt: skip
+    traits = traits_of(surface, lemma, pos, pos2, origin, etymon)
+    ambiguous = traits & Is.KANJI and listing.count(f"\t{reading}\t{origin}\n") < listing.count("\n")
+    listed = _other_readings(surface, reading, listing) if ambiguous else ()
+    if traits & Is.CONTENT and _GLIDING.search(reading):
+        common += (_GLIDING.sub(lambda found: _GLIDES[found[0]], reading),)
+    others: tuple[Reading, ...] = ()
+    if listed or common:
+        by_key = {other.key: other for other in (*listed, *map(Reading.of, common))}
+        by_key.pop(sound_key(reading), None)
+        others = tuple(by_key.values())
+    return Token(surface, reading, lemma or to_katakana(surface), pos, pos2, origin, etymon, traits, others)
 
 
-def _listed_readings(surface: str) -> list[Reading]:
-    listed = entries(surface) if has_kanji(surface) else ()
+def _other_readings(surface: str, own: str, listing: str) -> list[Reading]:
+    listed = readings_in(listing)
     if len(surface) == 1 and listed:
         # Given names read one kanji in almost any way, so they would find an echo in every sentence.
-        first = listed[0]
-        listed = tuple(
-            e for e in listed if e.cost < first.cost + _COST_MARGIN and (e.origin != "固" or first.origin == "固")
-        )
-    readings = [Reading.of(entry.reading, common=False) for entry in reversed(listed)]
-    return [reading for reading in readings if len(reading.key) > 1]
-
-
-def _read_counters(tokens: list[Token]) -> list[Token]:
-    for n, (number, counter) in enumerate(pairwise(tuple(tokens))):
-        is_counter = counter.pos in ("名詞", "接尾辞") and counter.pos2 != "数詞"
-        if number.pos2 == "数詞" and is_counter and (digits := as_digits(number.lemma)):
-            readings = read_counted(digits, counter.surface, counter.reading)
-            tokens[n : n + 2] = map(read_as, (number, counter), readings)
-    return tokens
+        limit, is_name = listed[0][0] + _COST_MARGIN, listed[0][2] == "固"
+        listed = [row for row in listed if row[0] < limit and (row[2] != "固" or is_name)]
+    readings = reversed(dict.fromkeys([kana for _, kana, _ in listed if kana != own]))
+    return [Reading(kana, key, False) for kana in readings if len(key := sound_key(kana)) > 1]

@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from dajare_rl.classifier.cpdn import LENGTH, encode_readings
 from dajare_rl.data.files import read_table
 from dajare_rl.errors import DajareError
 from dajare_rl.phonetics import find_echoes
+from dajare_rl.phonetics.kana import to_hiragana
 from dajare_rl.training.classifier import ClassifierConfig, train_classifier
 from dajare_rl.training.classifier.examples import WRITTEN, load_examples
 from dajare_rl.training.classifier.metrics import classification_metrics
@@ -95,6 +97,16 @@ def test_synthetic_puns_echo_and_synthetic_repeats_seldom_do():
     assert share(synthesizer.repeat) < 0.3
 
 
+def test_a_noun_is_repeated_in_the_places_of_others_and_bent_only_into_other_words():
+    synthesizer = Synthesizer(["猫が窓を見る"], random.Random(0))
+    spellings = (("猫", "ねこ", "ネコ"), ("窓", "まど", "マド"))
+    expected = {f"{a}が{b}を見る" for forms in spellings for a in forms for b in forms}
+    assert {synthesizer.repeat_in_place() for _ in range(200)} == expected
+    verb, noun = (SimpleNamespace(anchor="箪笥", echo=echo, phrase=f"{echo}よ") for echo in ("足す", "ダンス"))
+    assert "たんすよ" in to_hiragana(synthesizer.bent(verb))
+    assert synthesizer.bent(noun) is None
+
+
 def test_metrics_weigh_the_classes_equally():
     metrics = classification_metrics([True, True] + [False] * 4, [0.9, 0.1, 0.6, 0.0, 0.0, 0.2])
     assert metrics == pytest.approx({"precision": 2 / 3, "recall": 0.5, "specificity": 0.75, "f1": 4 / 7})
@@ -103,9 +115,20 @@ def test_metrics_weigh_the_classes_equally():
 def test_an_output_folder_is_never_overwritten(config):
     config.output.mkdir()
     (config.output / WEIGHTS).write_text("mine")
-    with pytest.raises(DajareError, match="not empty"):
+    with pytest.raises(DajareError, match="not an empty folder"):
         train_classifier(config)
     assert (config.output / WEIGHTS).read_text() == "mine"
+
+
+def test_a_save_that_fails_leaves_no_half_detector(config, monkeypatch):
+    def fill_the_disk(checkpoint, folder):
+        (folder / WEIGHTS).write_bytes(b"half")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Checkpoint, "save", fill_the_disk)
+    with pytest.raises(DajareError, match="No space"):
+        train_classifier(replace(config, epochs=1))
+    assert list(config.output.iterdir()) == []
 
 
 @pytest.mark.parametrize(

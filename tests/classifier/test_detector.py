@@ -13,14 +13,15 @@ from dajare_rl.classifier.checkpoint import SETTINGS, WEIGHTS, Checkpoint
 from dajare_rl.classifier.detector import BUNDLED
 from dajare_rl.data.files import read_table
 from dajare_rl.errors import DajareError
+from dajare_rl.phonetics import is_japanese
 from dajare_rl.phonetics.kana import to_katakana
+from dajare_rl.training.classifier.networks import build_network, export
 
 HERE = Path(__file__).parent
 HARD = read_table(HERE / "hard_cases.tsv", ["text", "label"])
 FRESH = read_table(HERE / "fresh_cases.tsv", ["text", "label"])
 KNOWN_FAULTS = {
     "赤い（丸い）箱を運ぶ": "箱 and 運ぶ do echo, as 猿 and 去る do",
-    "ぬぽぺとヌポペ": "the tagger finds real words in the noise",
 }
 JAPANESE = st.text(st.sampled_from("猫寝転傘象市場がをはねこかさばるサイーっゃｶﾞ゛1 w(）😀。"), max_size=30)
 
@@ -90,8 +91,36 @@ def test_a_prefix_scores_once_its_echo_is_there(detector):
 
 
 def test_a_score_does_not_depend_on_the_batch(detector):
-    texts = [row["text"] for row in HARD] * 3  # more than one batch
-    assert detector.score(texts) == pytest.approx([detector.detect([text])[0].score for text in texts], abs=1e-5)
+    alone = [detector.detect([row["text"]])[0] for row in HARD] * 40  # more than one batch
+    together = detector.detect([found.text for found in alone])
+    assert [found.score for found in together] == pytest.approx([found.score for found in alone], abs=1e-5)
+    assert [(found.reading, found.spans) for found in together] == [(found.reading, found.spans) for found in alone]
+
+
+def test_a_final_desu_changes_only_the_reading(detector):
+    texts = [row["text"] for row in HARD if is_japanese(row["text"]) and not row["text"].endswith("です")]
+    for plain, polite in zip(detector.detect(texts), detector.detect([f"{t}です。" for t in texts]), strict=True):
+        assert (polite.score, polite.spans, polite.reading) == (plain.score, plain.spans, plain.reading + "デス")
+
+
+def test_kana_that_the_tagger_takes_for_the_same_noun_are_a_pun_only_out_of_place(detector):
+    pun, repeat = detector.score(["タオルが風でばっタオルれた", "タオルが風でタオルに絡んだ"])
+    assert repeat < 0.5 < pun
+
+
+def test_a_detector_of_format_1_scores_as_it_did():
+    """The expected scores were computed by the release that wrote these weights."""
+    rows = read_table(HERE / "format1" / "scores.tsv", ["text", "score"])
+    scores = Detector.load(HERE / "format1").score([row["text"] for row in rows])
+    assert scores == pytest.approx([float(row["score"]) for row in rows], abs=1e-3)
+
+
+@pytest.mark.parametrize("architecture", ["cpdn", "simple-cpdn"])
+def test_a_paper_network_of_format_1_opens(tmp_path, architecture):
+    Checkpoint(architecture, export(build_network(architecture))).save(tmp_path)
+    expected = Detector.load(tmp_path).score(["猿が去るそうです"])
+    (tmp_path / SETTINGS).write_text(json.dumps(json.loads((tmp_path / SETTINGS).read_text()) | {"format_version": 1}))
+    assert Detector.load(tmp_path).score(["猿が去るそうです"]) == expected
 
 
 @given(st.text() | JAPANESE | st.text(st.characters(categories=["Cs", "Lo", "Mn", "Cc"])))
@@ -117,7 +146,7 @@ def test_a_bare_string_is_refused(detector):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 0}, "format 0"),
+        ({"format_version": 3}, "format 3; upgrade"),
         ({"architecture": "svm"}, "unknown"),
         ({"slope": None}, "damaged"),
         ({"architecture": "cpdn"}, "not those of"),

@@ -1,11 +1,13 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dajare_rl.phonetics import echo_strength, find_echoes
-from dajare_rl.phonetics.alignment import extend
-from dajare_rl.phonetics.kana import beats, sound_key
-from dajare_rl.phonetics.lines import parse_text
+from dajare_rl.phonetics.alignment import align
+from dajare_rl.phonetics.echoes import find_echoes_of
+from dajare_rl.phonetics.hearings import hear
+from dajare_rl.phonetics.kana import sound_key, sounds
 from dajare_rl.phonetics.overlays import find_overlays
 from dajare_rl.phonetics.roots import beat_places
 
@@ -50,6 +52,9 @@ def strength(text, anchor, echo):
         ("フトンガフットンダ", "フトン", "フットン"),
         ("象の増量", "象", "増"),
         ("腕などどうでもいい", "腕", "どうで"),
+        ("放出で花点検", "放出", "花点"),
+        ("八戸で蜂の屁", "八戸", "蜂の屁"),
+        ("理由が苦しい留学", "理由が苦", "留学"),
         ("夜間にやかんを磨く", "夜間", "やかん"),
         ("猫と猫が素敵なステーキを食べた", "素敵", "ステーキ"),
     ],
@@ -112,7 +117,8 @@ def test_an_echo_too_far_away_is_not_heard():
     ids=["exact", "gap", "swap", "backwards over a near sound", "no overlap"],
 )
 def test_alignment(reading, seed, expected):
-    assert extend(sound_key(reading), beats(reading), *seed) == expected
+    _, i, j = align(np.array([0, *map(ord, sounds(reading)), 0]), *np.array(seed)[:, None] + 1)
+    assert list(zip(i - 1, j - 1, strict=True)) == expected
 
 
 @pytest.mark.parametrize(
@@ -125,12 +131,18 @@ def test_alignment(reading, seed, expected):
     ],
 )
 def test_beats_are_traced_to_characters(surface, reading, expected):
-    assert beat_places(surface, beats(reading)) == expected
+    assert beat_places(surface, sound_key(reading)) == expected
 
 
 def test_a_noun_that_stands_in_for_other_words_is_an_overlay():
-    assert [overlay.span for overlay in find_overlays(parse_text("少し待ってくだサイ"))] == [(7, 9)]
-    assert find_overlays(parse_text("サイが少し待っている")) == []
+    lines = hear(["少し待ってくだサイ", "サイが少し待っている", "そう、サイ、それだ"])
+    (word,) = find_overlays(lines).word
+    assert (lines.line_of[word], lines.tokens[word].surface) == (0, "サイ")
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), max_size=6))
+def test_the_texts_of_a_batch_do_not_hear_each_other(texts):
+    assert find_echoes_of(texts) == [find_echoes(text) for text in texts]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))

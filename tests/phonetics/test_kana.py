@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dajare_rl.phonetics import morae, sound_key
-from dajare_rl.phonetics.kana import beats, similarity, spell, to_hiragana
+from dajare_rl.phonetics.kana import beats, sounds, spell, to_hiragana
+from dajare_rl.phonetics.similarity import SIMILARITY
 
 KANA = st.text(st.characters(min_codepoint=ord("ァ"), max_codepoint=ord("ヶ")) | st.just("ー"), max_size=12)
 
@@ -53,7 +54,7 @@ def test_other_sounds_do_not(a, b):
 
 
 def test_similarity_falls_from_length_to_voicing_to_half_a_sound():
-    values = [similarity("カ", other) for other in ("カ", "カー", "ガ", "キャ", "サ", "ミ")]
+    values = [SIMILARITY[ord(sounds("カ")), ord(sounds(other))] for other in ("カ", "カー", "ガ", "キャ", "サ", "ミ")]
     assert values == pytest.approx([1, 0.9, 0.8, 0.6, 0.4, 0])
 
 
@@ -67,7 +68,5 @@ def test_a_key_has_one_character_for_each_beat_in_either_script(reading):
     assert sound_key(to_hiragana(reading)) == sound_key(reading)
 
 
-@given(KANA, KANA)
-def test_similarity_is_symmetric(a, b):
-    for x, y in zip(beats(a), beats(b), strict=False):
-        assert 0 <= similarity(x, y) == similarity(y, x) <= 1
+def test_similarity_is_symmetric():
+    assert (SIMILARITY == SIMILARITY.T).all() and SIMILARITY.min() == 0 and SIMILARITY.max() == 1

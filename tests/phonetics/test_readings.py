@@ -2,12 +2,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import fugashi
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dajare_rl.phonetics import analyze, is_japanese, reading_of
+from dajare_rl.assets import ASSETS
+from dajare_rl.phonetics import analyze, is_japanese, mecab, reading_of, tokens
 from dajare_rl.phonetics.numerals import read_number
+from dajare_rl.phonetics.spelling import normalize
 
 AWKWARD = st.text(st.sampled_from("猫市場一日はねこカサーっｶﾞ゛\u3099１0,(か) wA😀\u200d\0\n\t\ud800㍿。"), max_size=20)
 
@@ -81,6 +84,22 @@ def test_any_text_gives_words_in_order(text):
 def test_long_text_reads_as_its_sentences_do():
     sentence = "雨が降ったので、傘を持って出かけた。"
     assert reading_of(sentence * 100) == reading_of(sentence) * 100
+
+
+def test_looking_up_a_path_gives_the_entries_that_mecab_chose():
+    """Paths are printed without features, so this relies on how MeCab breaks ties between entries."""
+    texts = [line.split("\t")[0] for line in (ASSETS / "detector" / "written.tsv").read_text("utf-8").splitlines()]
+    texts = [normalize(text).text for text in texts]
+    tagger = fugashi.Tagger()
+    expected = [(word.surface, word.feature.pos1, word.feature.pron or "") for text in texts for word in tagger(text)]
+    names = [name for name in mecab.best_paths(texts) if name]
+    assert [(entry.surface, entry.pos, entry.reading) for entry, _ in mecab.look_up(names)] == expected
+
+
+def test_a_full_table_of_words_starts_again(monkeypatch):
+    monkeypatch.setattr(tokens, "_MAX_CACHED", 4)
+    assert [reading_of(text) for text in ("猫が傘を買う", "傘が飛ぶ")] == ["ネコガカサオカウ", "カサガトブ"]
+    assert len(tokens._known) == 4
 
 
 def test_threads_get_their_own_answers():

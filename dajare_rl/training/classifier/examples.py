@@ -70,7 +70,10 @@ def bundled_examples(rng: random.Random) -> tuple[list[Example], list[Example]]:
     recipes: list[tuple[Callable[[], str | None], bool, int]] = [
         (synthesizer.near_echo, True, 6000),
         (synthesizer.overlay, True, 40_000),
-        (synthesizer.repeat, False, 6000),
+        (lambda: synthesizer.bent(rng.choice(pairs)), True, 8000),
+        (synthesizer.repeat, False, 8000),
+        (synthesizer.repeat_in_place, False, 10_000),
+        (synthesizer.renamed, False, 10_000),
         (synthesizer.shared_root, False, 3000),
         (synthesizer.restated, False, 2000),
         (synthesizer.gibberish, False, 2000),

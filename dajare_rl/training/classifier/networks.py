@@ -9,10 +9,8 @@ from torch import Tensor, nn
 from dajare_rl.classifier import window_cpdn
 from dajare_rl.classifier.checkpoint import Architecture
 from dajare_rl.classifier.cpdn import CPDN
-from dajare_rl.classifier.detector import view
+from dajare_rl.classifier.detector import batches, view
 from dajare_rl.classifier.windows import Arrays
-
-_ENCODING_BATCH = 1000
 
 
 class WindowCPDN(nn.Module):
@@ -51,11 +49,13 @@ class Rows:
     """The network's rows for some texts. A text with none always scores 0, so it has nothing to teach."""
 
     def __init__(self, texts: Sequence[str], architecture: Architecture) -> None:
-        parts, owners = [], []
-        for start in range(0, max(len(texts), 1), _ENCODING_BATCH):
-            views = view(texts[start : start + _ENCODING_BATCH], architecture)
-            parts.append(views.arrays)
-            owners += [start + owner for owner in views.owners]
+        parts, owners, start = [], [], 0
+        for batch in list(batches(texts)) or [[]]:
+            views = view(batch, architecture)
+            order = views.owners.argsort(kind="stable")
+            parts.append({name: array[order] for name, array in views.arrays.items()})
+            owners += (start + views.owners[order]).tolist()
+            start += len(batch)
         self.arrays = {name: torch.from_numpy(np.concatenate([part[name] for part in parts])) for name in parts[0]}
         self.texts, self.counts = torch.tensor(owners, dtype=torch.long).unique(return_counts=True)
         """The indices of the texts that have rows, and how many each has."""

@@ -17,6 +17,7 @@ from dajare_rl.classifier import Detector
 from dajare_rl.classifier.checkpoint import Checkpoint
 from dajare_rl.data.files import read_sentences
 from dajare_rl.errors import DajareError
+from dajare_rl.models.folder import claim, staged
 from dajare_rl.training.classifier.config import ClassifierConfig
 from dajare_rl.training.classifier.examples import Example, load_examples
 from dajare_rl.training.classifier.metrics import classification_metrics
@@ -29,20 +30,21 @@ _LEAST_TO_CALIBRATE = 20
 
 def train_classifier(config: ClassifierConfig) -> Path:
     """Train as the config says, and return the folder, which `Detector.load` reads."""
-    _claim(config.output)
+    claim(config.output)
     unlabelled = read_sentences(config.unlabelled) if config.unlabelled else []
     train, validation = load_examples(config)
     checkpoint = fit(config, train, validation, unlabelled)
-    checkpoint.save(config.output)
-    scores = Detector.load(config.output).score([example.text for example in validation])
-    report = {
-        "config": asdict(config),
-        "training_texts": len(train),
-        "validation_texts": len(validation),
-        "validation": classification_metrics([example.is_pun for example in validation], scores),
-    }
-    text = json.dumps(report, indent=2, ensure_ascii=False, default=str)
-    (config.output / "training.json").write_text(text + "\n", encoding="utf-8")
+    with staged(config.output) as stage:
+        checkpoint.save(stage)
+        scores = Detector.load(stage).score([example.text for example in validation])
+        report = {
+            "config": asdict(config),
+            "training_texts": len(train),
+            "validation_texts": len(validation),
+            "validation": classification_metrics([example.is_pun for example in validation], scores),
+        }
+        text = json.dumps(report, indent=2, ensure_ascii=False, default=str)
+        (stage / "training.json").write_text(text + "\n", encoding="utf-8")
     return config.output
 
 
@@ -98,13 +100,3 @@ def _calibrate(network: Network, validation: Sequence[Example], config: Classifi
     weights = len(every_label) / 2 / every_label.bincount()[labels]
     platt = LogisticRegression().fit(torch.cat(logits)[:, None].numpy(), labels.numpy(), weights.numpy())
     return float(platt.coef_[0, 0]), float(platt.intercept_[0])
-
-
-def _claim(output: Path) -> None:
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        occupied = any(output.iterdir())
-    except OSError as error:
-        raise DajareError(f"cannot write to {output}: {error.strerror}") from error
-    if occupied:
-        raise DajareError(f"{output} is not empty; choose another output folder")
