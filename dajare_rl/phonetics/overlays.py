@@ -1,7 +1,7 @@
 """Superposed puns, in which a noun is said once and stands in for other words: ごめんなサイ."""
 
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -48,10 +48,14 @@ def _is_noun(name: str) -> bool:
 
 def _overlay(tokens: list[Token], n: int, misplaced: bool) -> tuple[int, int, bool, bool] | None:
     word = tokens[n]
-    before = "".join([token.surface for token in tokens[max(n - _CONTEXT_WORDS, 0) : n]]).rpartition(EDGE.surface)[2]
+    earlier = list(takewhile(lambda token: token is not EDGE, tokens[max(n - _CONTEXT_WORDS, 0) : n][::-1]))[::-1]
     # The text is cut at です, so that the ending cannot change the answer.
-    following = [EDGE if token.lemma == "です" else token for token in tokens[n + 1 : n + 1 + _CONTEXT_WORDS]]
-    after = "".join([token.surface for token in following]).partition(EDGE.surface)[0]
+    later = list(
+        takewhile(lambda token: token is not EDGE and token.lemma != "です", tokens[n + 1 : n + 1 + _CONTEXT_WORDS])
+    )
+    if not misplaced and word.sounds in [token.sounds for token in earlier + later]:  # 机、ツクエ is for the aligner
+        return None
+    before, after = "".join([token.surface for token in earlier]), "".join([token.surface for token in later])
     sound = to_hiragana(spell(word.reading))
     cost, path = path_cost(before + sound + after)
     surfaces = list(map(surface_of, path))

@@ -8,7 +8,8 @@ from dajare_rl.phonetics.traits import ROLE_OF, Is
 
 def has_role(lines: Lines, words: Ints, *names: str) -> Bools:
     """Whether each token has the role of any of these words or parts of speech."""
-    return (1 << lines.words["role"][words] & sum({1 << ROLE_OF[name] for name in names})).astype(bool)
+    roles = sum({1 << ROLE_OF[name] for name in names})
+    return np.asarray(roles >> lines.words["role"][words] & 1, bool)
 
 
 def is_predicate(lines: Lines, nouns: Ints) -> Bools:

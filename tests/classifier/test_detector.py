@@ -22,6 +22,7 @@ HARD = read_table(HERE / "hard_cases.tsv", ["text", "label"])
 FRESH = read_table(HERE / "fresh_cases.tsv", ["text", "label"])
 KNOWN_FAULTS = {
     "赤い（丸い）箱を運ぶ": "箱 and 運ぶ do echo, as 猿 and 去る do",
+    "ぬぽぺとヌポペ": "the tagger finds real words in the noise",
 }
 JAPANESE = st.text(st.sampled_from("猫寝転傘象市場がをはねこかさばるサイーっゃｶﾞ゛1 w(）😀。"), max_size=30)
 
@@ -106,6 +107,11 @@ def test_a_final_desu_changes_only_the_reading(detector):
 def test_kana_that_the_tagger_takes_for_the_same_noun_are_a_pun_only_out_of_place(detector):
     pun, repeat = detector.score(["タオルが風でばっタオルれた", "タオルが風でタオルに絡んだ"])
     assert repeat < 0.5 < pun
+
+
+@pytest.mark.parametrize("text", ["パンはパン屋で買う", "家族でステーキ、ステーキを食べた", "好きな町は秋田だ"])
+def test_a_noun_in_an_ordinary_place_is_no_candidate(detector, text):
+    assert detector.score([text]) == [0.0]
 
 
 def test_a_detector_of_format_1_scores_as_it_did():
