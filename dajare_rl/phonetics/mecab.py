@@ -63,6 +63,18 @@ def path_cost(text: str) -> tuple[int, list[str]]:
     return int(cost), names
 
 
+def inflections(text: str) -> dict[tuple[int, int], tuple[str, str]]:
+    """By span, how each inflected word is inflected (cForm), and its dictionary form in this spelling (orthBase)."""
+    found, end = {}, 0
+    with _LOCK:
+        for node in _tagger(every_entry=False)(text):
+            end += len(node.white_space + node.surface)
+            features = node.feature_raw.split(",")
+            if features[5] != "*":
+                found[end - len(node.surface), end] = features[5], features[10]
+    return found
+
+
 def surface_of(name: str) -> str:
     return name[: name.index("\t")]
 

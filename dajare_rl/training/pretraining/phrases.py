@@ -66,20 +66,8 @@ def split_phrases(sentence: str) -> list[Phrase]:
     return [_phrase(group, is_last=group is groups[-1]) for group in groups]
 
 
-def _inflections(sentence: str) -> dict[tuple[int, int], tuple[str, str]]:
-    """By span, UniDic's cForm and orthBase of each inflected word. `Word` has neither, so this asks its tagger."""
-    found, end = {}, 0
-    with mecab._LOCK:
-        for node in mecab._tagger(False)(sentence):
-            end += len(node.white_space + node.surface)
-            features = node.feature_raw.split(",")
-            if features[5] != "*":
-                found[end - len(node.surface), end] = features[5], features[10]
-    return found
-
-
 def _words(sentence: str) -> list[_Word]:
-    words, inflections = analyze(sentence), _inflections(sentence)
+    words, inflections = analyze(sentence), mecab.inflections(sentence)
     cuts = [0, *(word.start for word in words[1:]), len(sentence)]
     return [
         _Word(sentence[start:end], w.surface, w.pos, w.pos2, w.lemma, *inflections.get((w.start, w.end), ("", "")))
