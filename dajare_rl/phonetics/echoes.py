@@ -33,7 +33,7 @@ def find_echoes(text: str) -> list[Echo]:
 
 
 def find_echoes_of(texts: Sequence[str]) -> list[list[Echo]]:
-    """`find_echoes` for each text. A few thousand texts at once take a twentieth of the time."""
+    """`find_echoes` for each text. Many texts at once are far faster than one at a time."""
     lines = hear(texts)
     echoes: list[list[Echo]] = [[] for _ in texts]
     taken: dict[tuple[int, int], list[Span]] = {}

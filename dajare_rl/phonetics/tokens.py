@@ -122,7 +122,7 @@ def tokenize(texts: Iterable[str]) -> list[Token]:
 
 
 def _tokens_for(names: set[str]) -> dict[str, Token]:
-    """A table that holds at least these names. New words are looked up together, which takes half the time."""
+    """A table that holds at least these names. New words are looked up together, which saves calls to MeCab."""
     global _known
     # A full table is replaced and never cleared, since another thread may be reading it.
     known = _known = _known if len(_known) < _MAX_CACHED else {"": EDGE}
