@@ -54,7 +54,7 @@ def main() -> None:
         batch = format.tokenizer.pad({"input_ids": prompts}, padding_side="left", return_tensors="pt")
         output = plain.generate(**batch, do_sample=True, top_k=40, temperature=TEMPERATURE, max_new_tokens=100)
         texts = (format.rewrite_in(tuple(row)) for row in output.tolist())
-        rewriter.judge.score([pun for text in texts if (pun := verify(source, text, plans[source]))])
+        rewriter.judge.score([pun for pun in verify((source, text, plans[source]) for text in texts) if pun])
 
     times = {"plain": seconds_each(plain_loop, sample), "one": seconds_each(rewriter.generate, sample)}
     peaks, started = [], time.perf_counter()

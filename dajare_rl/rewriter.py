@@ -140,7 +140,8 @@ class Rewriter:
     def propose(self, source: str, rng: random.Random) -> list[tuple[Pun, float]]:
         """The distinct verified rewrites of a normalised sentence with the judge's scores, best first."""
         written = self.policy.write(source, TRIES, TEMPERATURE, rng)
-        puns = list({text: pun for plan, text in written.items() if (pun := verify(source, text, [plan]))}.values())
+        verified = verify((source, text, [plan]) for plan, text in written.items())
+        puns = list({pun.edit.rewrite: pun for pun in verified if pun}.values())
         return sorted(zip(puns, self.judge.score(puns), strict=True), key=lambda scored: -scored[1])
 
     def _planned(self, sentence: Sentence, rng: random.Random) -> Iterator[Candidate | None]:

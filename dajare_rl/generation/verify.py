@@ -1,15 +1,17 @@
 """Checks that a rewrite is its source with one planned phrase worked in, and that the echo can be heard."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from dajare_rl.data.edits import Edit
 from dajare_rl.generation.lexicon import Plan
 from dajare_rl.generation.placement import boundaries
-from dajare_rl.phonetics import echo_strength
+from dajare_rl.phonetics.echoes import echo_strengths
 from dajare_rl.phonetics.words import Span
 
+BATCH_SIZE = 512
 MAX_GLUE = 5
 # All that the policy may add of its own. A closed list, so that it cannot spell anything unscreened.
 GLUE_BEFORE = re.compile(r"(?:が|けど|ので|から|し|と|ら)?[、。]?")
@@ -27,8 +29,25 @@ class Pun:
     strength: float
 
 
-def verify(source: str, rewrite: str, plans: Sequence[Plan]) -> Pun | None:
-    """The pun that `rewrite` makes by one of `plans`, or None if it loses, changes or adds anything else."""
+Attempt = tuple[str, str, Sequence[Plan]]
+"""A source, a rewrite of it, and the plans that the rewrite may follow."""
+
+
+def verify(attempts: Iterable[Attempt]) -> list[Pun | None]:
+    """The pun that each rewrite makes by one of its plans, or None if it loses, changes or adds anything else."""
+    puns: list[Pun | None] = []
+    waiting = iter(attempts)
+    while batch := [list(_claims(*attempt)) for attempt in islice(waiting, BATCH_SIZE)]:
+        heard = iter(echo_strengths([(edit.rewrite, a, b) for own in batch for _, edit, a, b in own]))
+        for claims in batch:
+            found = [Pun(*claim, next(heard)) for claim in claims]
+            # A stored pair is trusted where the aligner is deaf to it. A borrowed phrase has nothing else to go on.
+            puns.append(next((pun for pun in found if pun.strength > 0 or pun.plan.fit), None))
+    return puns
+
+
+def _claims(source: str, rewrite: str, plans: Sequence[Plan]) -> Iterator[tuple[Plan, Edit, Span, Span]]:
+    """Each way in which the rewrite follows a plan, with the places of the anchor and the echo."""
     for plan in plans:
         for edit in _edits(source, rewrite, plan):
             start = len(edit.before) + edit.new.index(plan.echo)
@@ -39,12 +58,7 @@ def verify(source: str, rewrite: str, plans: Sequence[Plan]) -> Pun | None:
                 if span[1] <= echo[0] or span[0] >= echo[1]
             ]
             if anchors and (plan.anchor in edit.before or plan.anchor in edit.after):
-                anchor = min(anchors, key=lambda span: abs(span[0] - start))
-                strength = echo_strength(rewrite, anchor, echo)
-                # A stored pair is trusted where the aligner is deaf to it. A borrowed phrase has nothing else to go on.
-                if strength > 0 or plan.fit:
-                    return Pun(plan, edit, anchor, echo, strength)
-    return None
+                yield plan, edit, min(anchors, key=lambda span: abs(span[0] - start)), echo
 
 
 def _edits(source: str, rewrite: str, plan: Plan) -> Iterator[Edit]:

@@ -47,16 +47,24 @@ def find_echoes_of(texts: Sequence[str]) -> list[list[Echo]]:
 
 def echo_strength(text: str, anchor: Span, echo: Span) -> float:
     """How well the sounds in and around two spans echo each other: from 0, as for one word said twice, to 1."""
-    first, second = sorted((anchor, echo))
-    lines = hear([text])
-    # With the places given, one shared beat is seed enough: シュッピ and ショッピング share no two.
-    beats = np.arange(1, lines.starts[lines.edges[1]])
-    spans = dict(zip(beats.tolist(), lines.spans(beats, beats), strict=True))
-    left, right = ([beat for beat, span in spans.items() if _overlap(span, side)] for side in (first, second))
-    given = [(i, j) for i in left for j in right if i < j and lines.key_text[i] == lines.key_text[j]]
-    seeds = np.array(sorted({*given, *zip(*find_seeds(lines), strict=True)}), np.intp).reshape(-1, 2)
-    found = (own for _, own in _echoes(lines, *seeds.T) if _overlap(own.first, first) and _overlap(own.second, second))
-    return next((own.strength for own in found), 0.0)
+    return echo_strengths([(text, anchor, echo)])[0]
+
+
+def echo_strengths(claims: Sequence[tuple[str, Span, Span]]) -> list[float]:
+    """`echo_strength` for each text and its two spans."""
+    sides, lines = [sorted(spans) for _, *spans in claims], hear([text for text, _, _ in claims])
+    seeds = set(zip(*find_seeds(lines), strict=True))
+    for n, own in enumerate(sides):
+        # With the places given, one shared beat is seed enough: シュッピ and ショッピング share no two.
+        beats = np.arange(lines.starts[lines.edges[n]] + 1, lines.starts[lines.edges[n + 1]])
+        spans = dict(zip(beats.tolist(), lines.spans(beats, beats), strict=True))
+        left, right = ([beat for beat, span in spans.items() if _overlap(span, side)] for side in own)
+        seeds.update((i, j) for i in left for j in right if i < j and lines.key_text[i] == lines.key_text[j])
+    found = [0.0] * len(claims)
+    for n, echo in _echoes(lines, *np.array(sorted(seeds), np.intp).reshape(-1, 2).T):
+        if _overlap(echo.first, sides[n][0]) and _overlap(echo.second, sides[n][1]):
+            found[n] = max(found[n], echo.strength)
+    return found
 
 
 def strengths(lines: Lines, matches: Matches) -> Floats:

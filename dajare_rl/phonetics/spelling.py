@@ -16,8 +16,9 @@ _STARTS, _ENDS, _NO_GLOSSES = range(sys.maxsize), range(1, sys.maxsize), dict[in
 _MARKS = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
 _SILENT = frozenset({"So", "Sk", "Cf", "Cs", "Co", "Cn", "Mn", "Me"})
 _DRAWL = re.compile(f"(?<=[{KANJI}])ー+")
-# Laughter, and what would cut a word in two: the drawl of 語ーる and the comma of 1,000.
+# Laughter, a URL, and what would cut a word in two: the drawl of 語ーる and the comma of 1,000.
 _UNSPOKEN = re.compile(
+    r"https?://[!-~]+|"
     rf"(?<![A-Za-z])(?:w+|W{{2,}})(?![A-Za-z.])|\((?:笑|爆|泣|汗)\)|{_DRAWL.pattern}|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9]))"
 )
 _GLOSS = re.compile(f"(?<=[{KANJI}A-Za-z0-9])[(《]([ぁ-ゖァ-ヺー]+)[)》]")
@@ -42,7 +43,7 @@ def has_kanji(text: str) -> bool:
 
 
 def normalize(original: str) -> Spelling:
-    """Apply NFKC, join detached dakuten, and take out emoji, laughter and bracketed readings."""
+    """Apply NFKC, join detached dakuten, and take out emoji, laughter, URLs and bracketed readings."""
     plain = original.replace("！", "!").replace("？", "?")
     if _PLAIN.fullmatch(plain) and not ("ー" in plain and _DRAWL.search(plain)):
         return Spelling(plain, _STARTS, _ENDS, _NO_GLOSSES)

@@ -36,10 +36,8 @@ def judged(
     judge: Judge, lexicon: Lexicon, sources: Sequence[str], rewrites: Sequence[str]
 ) -> list[tuple[Pun | None, float]]:
     """The judge learned from verified rewrites alone, so it is never asked about any other. Those score 0."""
-    puns = [
-        verify(source, text, lexicon.plans(source)) if judge.fits(source) else None
-        for source, text in zip(sources, rewrites, strict=True)
-    ]
+    plans = (lexicon.plans(source) if judge.fits(source) else () for source in sources)
+    puns = verify(zip(sources, rewrites, plans, strict=True))
     scores = iter(judge.score([pun for pun in puns if pun]))
     return [(pun, next(scores) if pun else 0.0) for pun in puns]
 

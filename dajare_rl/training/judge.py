@@ -29,9 +29,9 @@ TEST_ONE_IN = 19
 
 def verified(labels: Sequence[Label], lexicon: Lexicon) -> Labelled:
     """The labelled rewrites that the judge could be asked about."""
-    plans = ((label, lexicon.plan_behind(label.pair)) for label in labels)
-    puns = ((verify(label.pair.source, label.pair.pun, [plan]), label) for label, plan in plans if plan)
-    return [(pun, label) for pun, label in puns if pun]
+    plans = ([plan] if (plan := lexicon.plan_behind(label.pair)) else [] for label in labels)
+    puns = verify((label.pair.source, label.pair.pun, own) for label, own in zip(labels, plans, strict=True))
+    return [(pun, label) for pun, label in zip(puns, labels, strict=True) if pun]
 
 
 def train_judge(config: JudgeConfig) -> dict[str, float]:

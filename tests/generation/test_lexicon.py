@@ -36,7 +36,7 @@ def test_plans(lexicon, source, cues):
     ],
 )
 def test_verify(lexicon, source, rewrite, marked):
-    pun = verify(source, rewrite, lexicon.plans(source))
+    (pun,) = verify([(source, rewrite, lexicon.plans(source))])
     assert (pun and pun.edit.marked) == marked
     if pun:
         assert (rewrite[slice(*pun.anchor)], rewrite[slice(*pun.echo)]) == (pun.plan.anchor, pun.plan.echo)
@@ -47,7 +47,7 @@ def test_every_placement_verifies_and_leaves_latin_runs_whole(tiny, lexicon, sou
     texts = [(text, plan) for plan in lexicon.plans(source) for text in placements(tiny.format, source, plan).values()]
     assert texts
     for text, plan in texts:
-        assert verify(source, text, [plan])
+        assert all(verify([(source, text, [plan])]))
         assert ("https://a.example/x?q=1" in text) == ("https" in source)
 
 

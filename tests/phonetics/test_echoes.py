@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dajare_rl.phonetics import echo_strength, find_echoes
 from dajare_rl.phonetics.alignment import align
-from dajare_rl.phonetics.echoes import find_echoes_of
+from dajare_rl.phonetics.echoes import echo_strengths, find_echoes_of
 from dajare_rl.phonetics.hearings import hear
 from dajare_rl.phonetics.kana import sound_key, sounds
 from dajare_rl.phonetics.overlays import find_overlays
@@ -152,3 +152,12 @@ def test_echoes_are_ranked_and_agree_with_echo_strength(text):
     for echo in echoes:
         assert 0 <= echo.first[0] < echo.first[1] <= echo.second[0] < echo.second[1] <= len(text)
         assert 0 < echo.strength <= echo_strength(text, echo.first, echo.second) < 1
+
+
+def test_a_claims_strength_does_not_depend_on_its_batch():
+    claims = [("かさばる傘", (4, 5), (0, 3)), ("", (0, 0), (0, 0)), ("猫が猫を見た", (0, 1), (2, 3))]
+    claims += [("素敵なステーキ", (0, 2), (3, 7)), ("カレーは辛え", (0, 3), (4, 6))]
+    alone = [echo_strength(*claim) for claim in claims]
+    assert echo_strengths(claims) == alone
+    assert [strength > 0 for strength in alone] == [True, False, False, True, True]
+    assert echo_strengths([]) == []

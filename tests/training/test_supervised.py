@@ -57,14 +57,14 @@ def test_a_judge_learns_a_planted_rule(tmp_path, tiny_folder, rewriter, capsys):
     assert main(["train-judge", *flags]) == 0
     assert json.loads(capsys.readouterr().out)["test_auc"] > 0.9
     source = "駅で傘を買った。"
-    puns = [verify(source, "駅でかさばる傘を買った。", rewriter.policy.lexicon.plans(source))]
+    puns = verify([(source, "駅でかさばる傘を買った。", rewriter.policy.lexicon.plans(source))])
     assert 0 < Judge.load(tmp_path / "judge", torch.device("cpu")).score(puns)[0] < 1
 
 
 def test_the_bundled_judge_prefers_a_phrase_in_its_place(rewriter):
     source = "週末に家族でステーキを食べた。"
     texts = ["週末に家族で素敵なステーキを食べた。", "週末に家族でステーキを素敵な食べた。"]
-    right, wrong = rewriter.judge.score([verify(source, text, rewriter.policy.lexicon.plans(source)) for text in texts])
+    right, wrong = rewriter.judge.score(verify((source, text, rewriter.policy.lexicon.plans(source)) for text in texts))
     assert right > wrong + 0.1
 
 
