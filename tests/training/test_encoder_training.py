@@ -57,7 +57,7 @@ def pairs(tmp_path):
 def config(pairs, tmp_path, tiny_bert, tiny_folder):
     return EncoderConfig(
         pairs=pairs, output=tmp_path / "encoder", model=str(tiny_bert), language_model=str(tiny_folder),
-        hidden_size=8, epochs=6, batch_size=16, learning_rate=0.02, epsilon=1.0, substitutes=3,
+        hidden_size=8, epochs=6, batch_size=16, learning_rate=0.02, basis="standard", epsilon=1.0, substitutes=3,
     )  # fmt: skip
 
 

@@ -42,9 +42,9 @@ class EncoderConfig:
     """The model that lends the BiLSTM its word vectors (base), or the transformer (multilingual MiniLM)."""
     hidden_size: int = 128
     """The BiLSTM's width in each direction."""
-    basis: Basis = "standard"
+    basis: Basis = "none"
     """Where a word may be pushed: nowhere, towards its neighbours, towards a language model's guesses, or anywhere."""
-    epsilon: float = 5.0
+    epsilon: float = 0.1
     """The L2 length of a sentence's perturbation, in units of the word vectors' root mean square."""
     substitutes: int = 10
     """k, the number of neighbours or guesses for each word."""

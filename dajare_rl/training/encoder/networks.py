@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import LSTM, Pooling, WordEmbeddings
 from torch import Tensor, nn
-from transformers import BatchEncoding, PreTrainedTokenizerBase
+from transformers import BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
 
 from dajare_rl.errors import DajareError
 from dajare_rl.models.encoders import TokenEncoder, load_sentence_encoder
@@ -33,7 +33,9 @@ class Encoder:
     """The model's sentence vectors, from word vectors (batch, tokens, width) in place of the inputs' ids."""
 
     def tokenize(self, texts: Sequence[str], **options: Any) -> BatchEncoding:
-        return self.tokenizer(list(texts), truncation=True, max_length=self.model.max_seq_length, **options)
+        limit = self.model.max_seq_length
+        tokens: BatchEncoding = self.tokenizer(list(texts), truncation=True, max_length=limit, **options)
+        return tokens
 
 
 def build_encoder(config: EncoderConfig, device: torch.device) -> Encoder:
@@ -48,7 +50,7 @@ def build_encoder(config: EncoderConfig, device: torch.device) -> Encoder:
 
 def _bilstm(name: str, hidden_size: int, device: torch.device) -> Encoder:
     lender = TokenEncoder.load(name, torch.device("cpu"))
-    tokenizer, vectors = lender.tokenizer, lender.model.get_input_embeddings().weight.detach().float()
+    tokenizer, vectors = lender.tokenizer, _word_table(lender.model).weight.detach().float()
     tokenizer.padding_side = "right"  # the LSTM module packs each row from its start
     tokenizer.model_max_length = 10**9  # the module cuts a long text itself, after the tokenizer would have warned
     if not tokenizer("")["input_ids"]:
@@ -89,7 +91,11 @@ def _tunable(name: str, device: torch.device) -> Encoder:
         vectors: Tensor = model(rest | {"inputs_embeds": embeddings})["sentence_embedding"]
         return vectors
 
-    return Encoder(model, model.tokenizer, transformer.get_input_embeddings(), pool)
+    return Encoder(model, model.tokenizer, _word_table(transformer), pool)
+
+
+def _word_table(model: PreTrainedModel) -> nn.Embedding:
+    return cast(nn.Embedding, model.get_input_embeddings())
 
 
 def pair_features(premises: Tensor, hypotheses: Tensor) -> Tensor:

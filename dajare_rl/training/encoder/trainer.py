@@ -73,8 +73,8 @@ def fit(
     torch.manual_seed(config.seed)
     device, classifier = encoder.model.device, build_classifier(encoder)
     weights = [weight for weight in encoder.model.parameters() if weight.requires_grad]
-    groups = [{"params": weights, "lr": config.recipe.learning_rate}, {"params": classifier.parameters()}]
-    optimizer = torch.optim.AdamW(groups, CLASSIFIER_RATE, fused=True)
+    optimizer = torch.optim.AdamW(weights, config.recipe.learning_rate, fused=True)
+    optimizer.add_param_group({"params": classifier.parameters(), "lr": CLASSIFIER_RATE})
     steps = config.recipe.epochs * math.ceil(len(pairs) / config.batch_size)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
 
