@@ -1,4 +1,4 @@
-"""Where the bundled weights and data lie."""
+"""Where the bundled weights and data lie, and the encoder that is downloaded by default."""
 
 from pathlib import Path
 
@@ -8,4 +8,5 @@ PROMPTS = ASSETS / "data" / "prompts.txt"
 LABELS = ASSETS / "data" / "labels"
 JUDGE = ASSETS / "judge"
 DETECTORS = {name: ASSETS / "paper_detectors" / name for name in ("cpdn", "simple-cpdn")}
+SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MODELS = {"base": ASSETS / "base", "sft": ASSETS / "policies" / "sft", "ppo": ASSETS / "policies" / "ppo"}

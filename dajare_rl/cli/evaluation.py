@@ -1,7 +1,6 @@
 """`dajare evaluate` and `dajare experiment`."""
 
 import json
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(argv: Sequence[str]) -> None:
-    config = parse_config(EvaluationConfig, "evaluate", _repeatable(argv, "model|outputs"))
+    config = parse_config(EvaluationConfig, "evaluate", argv)
     if config.labels:
         from dajare_rl.evaluation.report import Report
 
@@ -32,30 +31,27 @@ def evaluate(argv: Sequence[str]) -> None:
 
 
 def experiment(argv: Sequence[str]) -> None:
-    config = parse_config(ExperimentConfig, "experiment", _repeatable(argv, "inputs"))
+    config = parse_config(ExperimentConfig, "experiment", argv)
     if config.output is None:
         raise DajareError("an experiment needs a folder; give --output")
     folder = config.output.resolve()
-    shared = {"lora_rank": config.ppo.lora_rank, "seed": config.seed}
+    pairs = {"pairs": list(map(str, config.pairs))}
+    shared = pairs | {"lora_rank": config.ppo.lora_rank, "seed": config.seed}
     start = {"output": folder / "fine-tuned", "model": config.model, "plan": False}
-    tuning = parse_config(FinetuneConfig, "finetune", _flags(shared | {"batch_size": 24} | config.finetune | start))
+    tuning = parse_config(FinetuneConfig, "finetune", _flags(shared, {"batch_size": 24}, config.finetune, start))
     after = {"output": folder / "dpo", "model": tuning.output}
-    preference = parse_config(DPOConfig, "dpo", _flags(shared | config.dpo | after))
-    evaluation = parse_config(
-        EvaluationConfig, "evaluate", _flags({"few_shot_model": config.model} | config.evaluate | {"output": folder})
-    )
+    preference = parse_config(DPOConfig, "dpo", _flags(shared, config.dpo, after))
+    flags = _flags(pairs, {"few_shot_model": config.model}, config.evaluate, {"output": folder})
+    evaluation = parse_config(EvaluationConfig, "evaluate", flags)
     from dajare_rl.evaluation.experiment import experiment
 
     for output, report in experiment(config, tuning, preference, evaluation):
         _show(output, report)
 
 
-def _repeatable(argv: Sequence[str], names: str) -> list[str]:
-    """jsonargparse adds to a list with `--name+`."""
-    return [re.sub(f"^--({names})(?==|$)", r"--\1+", argument) for argument in argv]
-
-
-def _flags(settings: Mapping[str, Any]) -> list[str]:
+def _flags(*layers: Mapping[str, Any]) -> list[str]:
+    """A later layer wins."""
+    settings = {name: value for layer in layers for name, value in layer.items()}
     return [f"--{name}={v if isinstance(v, str | Path) else json.dumps(v)}" for name, v in settings.items()]
 
 

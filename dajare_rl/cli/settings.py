@@ -1,9 +1,10 @@
 """A config dataclass from a YAML file and `--section.key` flags."""
 
 import argparse
+import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_type_hints
 
 import jsonargparse
 import yaml
@@ -20,7 +21,11 @@ def parse_config(
     """Flags win over each --config file wherever they stand, and those files win over `base`."""
     first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     first.add_argument("--config", type=Path, action="append", default=[base] if base else [])
+    lists = [name for name, hint in get_type_hints(kind).items() if hint in (list[str], list[Path])]
+    for name in lists:
+        first.add_argument(f"--{name}", action="append")
     given, flags = first.parse_known_args(argv)
+    flags[:0] = [f"--{name}={_as_list(values)}" for name in lists if (values := getattr(given, name))]
 
     jsonargparse.set_parsing_settings(docstring_parse_attribute_docstrings=True)
     epilog = f"--config FILE reads these settings from YAML; flags win over it. {note}"
@@ -36,6 +41,14 @@ def parse_config(
         return kind(**vars(parser.instantiate(settings)))
     except jsonargparse.ArgumentError as error:
         raise DajareError(" ".join(str(error).partition("\n  Source:")[0].split())) from error
+
+
+def _as_list(values: Sequence[str]) -> str:
+    """A list's flag takes one item or "[a, b]", and may be repeated."""
+    items = (
+        value[1:-1] if value[:1] + value[-1:] == "[]" else json.dumps(value, ensure_ascii=False) for value in values
+    )
+    return f"[{', '.join(item for item in items if item.strip())}]"
 
 
 def _mapping(path: Path) -> str:

@@ -47,45 +47,41 @@ class Row(NamedTuple):
     """If the line could not be split. Its one cell is then the whole line."""
 
 
-def read_records(path: Path, column: str | None = None) -> list[Record]:
-    """The non-empty records of a file. `column` is a name, or in a table with no header a number from 1."""
-    return _read(path, read_text(path), column)
+class Document:
+    """A file that is read once, as standard input must be, and asked for several columns."""
 
+    def __init__(self, path: Path) -> None:
+        self.path, self.text = path, read_text(path)
 
-def read_beside(
-    path: Path, column: str | None, names: Sequence[str], preferred: str | None = None
-) -> list[tuple[Record, str | None]]:
-    """Each record with its cell under the first of `names` that the file has, or with None if it has none of them.
-
-    If the file has a column named `preferred`, the records come from that.
-    """
-    text = read_text(path)
-
-    def cells(name: str) -> dict[int, str] | None:
+    def records(self, column: str | None = None) -> list[Record]:
+        """The non-empty records. `column` is a name, or in a table with no header a number from 1."""
+        path, text = self.path, self.text
         if _is_json(path, text):
-            found = [_json_record(number, line, name) for number, line in _lines(text)]
-            return {record.line: record.text for record in found if not record.error} or None
-        rows = _rows(path, text)
-        if (header := _header(rows, name)) is None or header[2] == 1:
-            return None
-        return {row.line: _cell(row, *header[1:]).text for row in rows}
+            records = [_json_record(number, line, column) for number, line in _lines(text)]
+        elif _suffix(path) in TABLE_SUFFIXES or column or _is_table(path, text):
+            records = _records(path, _rows(path, text), column)
+        else:
+            records = _records(path, [Row(number, [line]) for number, line in _lines(text)], None)
+        records = [record for record in records if record.text or record.error]
+        if not records:
+            raise DajareError(f"{path} holds no sentences")
+        return records
 
-    column = preferred if preferred and cells(preferred) else column
-    beside = next(filter(None, (cells(name) for name in names if name != column)), None)
-    return [(record, beside.get(record.line, "") if beside else None) for record in _read(path, text, column)]
+    def cells(self, *names: str) -> dict[int, str]:
+        """By line, the text under the first of `names` that the file has. It is empty if there is none."""
+        for name in names:
+            if _is_json(self.path, self.text):
+                found = [_json_record(number, line, name) for number, line in _lines(self.text) if line[0] == "{"]
+                if cells := {record.line: record.text for record in found if not record.error}:
+                    return cells
+            elif header := _header(rows := _rows(self.path, self.text), name):
+                at, index, width = header
+                return {row.line: _cell(row, index, width).text for row in rows[at + 1 :]}
+        return {}
 
 
-def _read(path: Path, text: str, column: str | None) -> list[Record]:
-    if _is_json(path, text):
-        records = [_json_record(number, line, column) for number, line in _lines(text)]
-    elif _suffix(path) in TABLE_SUFFIXES or column or _is_table(path, text):
-        records = _records(path, _rows(path, text), column)
-    else:
-        records = _records(path, [Row(number, [line]) for number, line in _lines(text)], None)
-    records = [record for record in records if record.text or record.error]
-    if not records:
-        raise DajareError(f"{path} holds no sentences")
-    return records
+def read_records(path: Path, column: str | None = None) -> list[Record]:
+    return Document(path).records(column)
 
 
 def read_sentences(path: Path, column: str | None = None) -> list[str]:
@@ -266,4 +262,4 @@ def _json_row(path: Path, number: int, line: str, columns: Sequence[str]) -> dic
         raise DajareError(f"{path}, line {number}: not valid JSON") from error
     if not isinstance(value, dict) or not set(columns) <= set(value):
         raise DajareError(f"{path}, line {number}: needs an object with {', '.join(columns)}")
-    return {name: str(cell).strip() for name, cell in value.items()} | {"line": str(number)}
+    return {name: "" if cell is None else str(cell).strip() for name, cell in value.items()} | {"line": str(number)}

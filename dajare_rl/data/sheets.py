@@ -24,6 +24,11 @@ def inert(cell: object) -> object:
     return text.encode("utf-16-le", "replace")[: 2 * MAX_CELL].decode("utf-16-le", "ignore")
 
 
+def as_written(cell: str) -> str:
+    """A cell of one of our own sheets, without the apostrophe that `inert` gave it."""
+    return cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell
+
+
 def start_sheet(file: TextIO) -> None:
     """Make an open stream, such as stdout, ready for `write_rows`."""
     if isinstance(file, io.TextIOWrapper):

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import torch
 from transformers import LogitsProcessorList, TopPLogitsWarper
@@ -12,7 +13,7 @@ from dajare_rl.generation.lexicon import Lexicon, Plan
 from dajare_rl.generation.placement import boundaries
 from dajare_rl.generation.policy import SPARE_TOKENS, Policy
 from dajare_rl.generation.processors import TopKTruncation
-from dajare_rl.generation.sampler import sample
+from dajare_rl.generation.sampler import Processor, sample
 from dajare_rl.models.language_model import LanguageModel, positions_of
 from dajare_rl.rewriter import Rewriter
 
@@ -52,7 +53,7 @@ def few_shot(model: LanguageModel, sources: Sequence[str], seed: int, device: to
     """The rest of the line after an instruction, three examples and `source→`."""
     network, format = model.frozen(device), model.format
     generator = torch.Generator(device).manual_seed(seed)
-    steer = LogitsProcessorList([TopKTruncation(TOP_K, format.control_ids), TopPLogitsWarper(TOP_P)])
+    steer = cast(Processor, LogitsProcessorList([TopKTruncation(TOP_K, format.control_ids), TopPLogitsWarper(TOP_P)]))
     prompts = {source: format.start + format.encode(f"{FEW_SHOT}{source}→") for source in sources}
     limits = {source: len(format.encode(source)) + SPARE_TOKENS for source in sources}
 

@@ -2,16 +2,18 @@
 
 import random
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dajare_rl.data.edits import normalize
-from dajare_rl.data.files import read_beside
+from dajare_rl.data.files import Document
 from dajare_rl.data.pairs import load_pairs, split_pairs
+from dajare_rl.data.sheets import as_written
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
-from dajare_rl.phonetics import is_japanese
 from dajare_rl.rewriter import MAX_CHARACTERS
+from dajare_rl.training.sentences import clean, fault
 
 HELD_OUT_CASES = 250
 MAX_CASES = 20_000
@@ -38,17 +40,21 @@ class Cases:
 
 def load_cases(config: EvaluationConfig) -> Cases:
     """Distinct sentences. A record that no system could be given is reported and left out."""
-    path, skipped = config.input or next(iter(config.outputs), None), []
+    path = config.input or next(iter(config.outputs), None)
+    skipped: list[dict[str, int | str]] = []
+    found: list[Case | None] = []
     if path is None:
-        found: list[Case | None] = [Case(pair.source, pair.pun) for pair in split_pairs(load_pairs())[1]]
+        found += [Case(pair.source, pair.pun) for pair in split_pairs(load_pairs())[1]]
     else:
-        found = []
-        column, names = (config.column, REFERENCE_COLUMNS) if config.input else ("source", REFERENCE_COLUMNS[:1])
-        for record, reference in read_beside(path, column, names):
-            if error := record.error or _fault(record.text) or (reference and _fault(reference, "reference")):
+        document, column = Document(path), config.column if config.input else "source"
+        # In a file of outputs, `pun` is the answer.
+        names = [name for name in REFERENCE_COLUMNS if name != column and (config.input or name not in OUTPUT_COLUMNS)]
+        references = {line: _normal(text) for line, text in document.cells(*names).items() if not _fault(text)}
+        for record in document.records(column):
+            if error := record.error or _fault(record.text):
                 print(f"dajare: {path}, line {record.line}: {error}", file=sys.stderr)
                 skipped.append({"line": record.line, "error": error})
-            found.append(None if error else Case(normalize(record.text), normalize(reference) if reference else None))
+            found.append(None if error else Case(_normal(record.text), references.get(record.line)))
     distinct: dict[str, Case] = {}
     for case in filter(None, found):
         distinct.setdefault(case.source, case)
@@ -63,27 +69,37 @@ def load_cases(config: EvaluationConfig) -> Cases:
     return Cases(origin, [case.source if case else None for case in found], chosen, skipped)
 
 
-def _fault(text: str, what: str = "text") -> str | None:
-    if len(text) > MAX_CHARACTERS:
-        return f"the {what} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
-    return None if is_japanese(text) else f"the {what} is not Japanese"
+def _normal(cell: str) -> str:
+    return normalize(as_written(cell))
+
+
+def _fault(text: str) -> str | None:
+    return fault(text if len(text) > MAX_CHARACTERS else clean(text), MAX_CHARACTERS)
 
 
 def read_outputs(path: Path, cases: Cases) -> dict[str, str]:
     """A system's first answer by source. An empty cell or a missing row is no answer."""
-    rows = read_beside(path, None, OUTPUT_COLUMNS, preferred="source")
-    for record, output in rows:
-        if record.error or len(output or record.text) > MAX_CHARACTERS:
-            raise DajareError(f"{path}, line {record.line}: {record.error or _fault(output or record.text)}")
-    texts, outputs = [normalize(record.text) for record, _ in rows], [output for _, output in rows]
-    if any(output is not None for output in outputs):
-        answers = {text: normalize(output or "") for text, output in reversed(list(zip(texts, outputs, strict=True)))}
-        if not any(case.source in answers for case in cases.chosen):
-            raise DajareError(f"none of the sources in {path} is among the sentences of {cases.origin}")
-        return answers
-    if len(texts) != len(cases.every) or texts == cases.every:  # the second is a column of sources alone
-        raise DajareError(
-            f"{path} needs the columns source and output, or else one answer for each of the"
-            f" {len(cases.every)} records of --input"
-        )
-    return {source: text for source, text in reversed(list(zip(cases.every, texts, strict=True))) if source}
+    document = Document(path)
+    sources: Sequence[str | None]
+    if document.cells("source"):
+        if not (outputs := document.cells(*OUTPUT_COLUMNS)):
+            raise DajareError(f"{path} needs its answers in a column named {' or '.join(OUTPUT_COLUMNS)}")
+        rows = document.records("source")
+        sources = [_normal(row.text) for row in rows]
+        records = [replace(row, text=outputs.get(row.line, "")) for row in rows]
+    else:
+        sources, records = cases.every, document.records("output" if document.cells("output") else None)
+        if len(records) != len(sources):
+            raise DajareError(
+                f"{path} has {len(records)} answers for {len(sources)} records. Blank lines do not count; to leave"
+                " some unanswered, write a table with the columns source and output"
+            )
+    wanted, answers = {case.source for case in cases.chosen}, dict[str, str]()
+    for source, record in zip(sources, records, strict=True):
+        if record.error or len(record.text) > MAX_CHARACTERS:
+            raise DajareError(f"{path}, line {record.line}: {record.error or _fault(record.text)}")
+        if source and source in wanted:
+            answers.setdefault(source, _normal(record.text))
+    if not answers:
+        raise DajareError(f"none of the sources in {path} is among the sentences of {cases.origin}")
+    return answers

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dajare_rl.errors import require, require_seed
+from dajare_rl.errors import DajareError, require, require_seed
 from dajare_rl.reward.config import RewardConfig
 from dajare_rl.training.ppo.config import TrainConfig
 
@@ -58,7 +58,8 @@ class EvaluationConfig:
         require_seed(self.seed)
         require(self, "at least 1", lambda value: value is None or value >= 1, "limit")
         require(self, f"among {', '.join(BUNDLED_SYSTEMS)}", set(BUNDLED_SYSTEMS).issuperset, "systems")
-        require(self, "given if no model or outputs are", lambda names: names or self.model or self.outputs, "systems")
+        if not (self.systems or self.model or self.outputs):
+            raise DajareError("there is nothing to evaluate; give --systems, --model or --outputs")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,4 +82,5 @@ class ExperimentConfig(TrainConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self, "0 or more, and not all 0", lambda sets: all(min(s) >= 0 < sum(s) for s in sets), "weights")
+        require(self, "without input and outputs; give --inputs", {"input", "outputs"}.isdisjoint, "evaluate")
         require(self.decoding, "false in an experiment; start from configs/paper.yaml", lambda plan: not plan, "plan")

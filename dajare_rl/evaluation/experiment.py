@@ -44,7 +44,7 @@ def ablations(config: ExperimentConfig, fine_tuned: Path) -> dict[str, TrainConf
 def experiment(
     config: ExperimentConfig, tuning: FinetuneConfig, preference: DPOConfig, evaluation: EvaluationConfig
 ) -> Iterator[tuple[Path, Report]]:
-    """Each report with its folder. What an earlier call finished is kept, and a PPO run goes on where it stopped."""
+    """Each new report with its folder. What an earlier call finished is kept, and PPO goes on where it stopped."""
     folder, runs = tuning.output.parent, ablations(config, tuning.output)
     models = [str(tuning.output), str(preference.output), *(str(run.output) for run in runs.values())]
     evaluations = [
@@ -58,18 +58,24 @@ def experiment(
     open_folder(folder, config)
     if not (tuning.output / SETTINGS).is_file():
         finetune(tuning)
-    for name, run in runs.items():
-        print(f"PPO: {name}", file=sys.stderr)
-        Trainer(run).run(resume=(folder / name / CONFIG).is_file())
     if not (preference.output / SETTINGS).is_file():
         dpo(preference)
+    for name, run in runs.items():
+        print(f"PPO: {name}", file=sys.stderr)
+        try:
+            Trainer(run).run(resume=(folder / name / CONFIG).is_file())
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("the same command goes on from here") from None
     for each in evaluations:
-        yield each.output, Report.load(each.output) if (each.output / REPORT).is_file() else evaluate(each)
+        if (each.output / REPORT).is_file():  # it may hold labels
+            print(f"{each.output} is kept as it is; move it away to evaluate again", file=sys.stderr)
+        else:
+            yield each.output, evaluate(each)
 
 
 def open_folder(folder: Path, config: ExperimentConfig) -> None:
-    """A new folder, or one that the same experiment left. Only the threads and the inputs may differ."""
-    settings = asdict(replace(config, output=None, threads=None, inputs=[]))
+    """A new folder, or one that the same experiment left. Only the threads and the evaluation may differ."""
+    settings = asdict(replace(config, output=None, threads=None, inputs=[], evaluate={}))
     if config.prompts == TrainConfig.prompts:
         del settings["prompts"]  # its path depends on where the package lies
     plan = json.dumps(settings, default=str, indent=1)

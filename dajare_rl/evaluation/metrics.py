@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from dajare_rl.generation.lexicon import words_of
 

@@ -11,8 +11,9 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-STYLE = {"svg.fonttype": "none", "svg.hashsalt": "dajare", "text.parse_math": False, "font.size": 9}
+STYLE: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "dajare", "text.parse_math": False, "font.size": 9}
 PANELS_IN_A_ROW = 3
+LINES: dict[str, dict[str, Any]] = {"reward": {"alpha": 0.5, "linewidth": 0.8}, "validation_reward": {"marker": "o"}}
 
 
 @matplotlib.rc_context(STYLE)
@@ -27,7 +28,7 @@ def trade_off(systems: Mapping[str, Mapping[str, Any]], intervals: Mapping[str, 
     for (name, row), marker in zip(systems.items(), cycle("osD^vP*")):
         if row[across] is not None:
             (handles[name],) = axes.plot(row[across], row["pun"], marker, markersize=7)
-            bars = {"color": handles[name].get_color(), "linewidth": 0.8}
+            bars: dict[str, Any] = {"color": handles[name].get_color(), "linewidth": 0.8}
             axes.hlines(row["pun"], *intervals[name][across], **bars)
             axes.vlines(row[across], *intervals[name]["pun"], **bars)
     axes.set(xlabel=across.replace("_", " "), ylabel="pun score", ylim=(0, 1))
@@ -45,7 +46,7 @@ def curves(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> str | None:
     figure = Figure((max(3.3 * width, 5), 2.3 * height + 0.3), layout="constrained")
     for number, (name, rows) in enumerate(runs.items(), 1):
         axes = figure.add_subplot(height, width, number, title=name, xlabel="episodes", ylabel="reward")
-        for key, style in {"reward": {"alpha": 0.5, "linewidth": 0.8}, "validation_reward": {"marker": "o"}}.items():
+        for key, style in LINES.items():
             axes.plot(*zip(*((row["episodes"], row[key]) for row in rows if key in row), strict=True), **style)
     figure.legend(axes.lines, ["training batches", "validation"], loc="outside lower center", ncols=2, frameon=False)
     return _url(figure)

@@ -31,8 +31,8 @@ def evaluate(config: EvaluationConfig) -> Report:
     claim(config.output)
     scorers = Scorers(config, lexicon, judge, device)
     sources, references = [case.source for case in cases.chosen], [case.reference for case in cases.chosen]
-    answers = {}
-    for system in systems:
+    answers: dict[str, list[str | None]] = {system.name: [] for system in systems}
+    for system in reversed(systems):  # users' models come last in the table, and are the ones that may not load
         written = tqdm(system.answer(sources), system.name, len(sources), unit="sentence")
         answers[system.name] = [normalize(text or "").strip() or None for text in written]
     scores = scorers(

@@ -79,7 +79,7 @@ class Scorers:
 
     def __call__(self, rewrites: Iterable[Rewrite]) -> dict[Rewrite, Scores]:
         """Sorted, so that all the answers to a sentence share one encoding of it."""
-        distinct, scores = sorted(set(rewrites)), {}
+        distinct, scores = sorted(set(rewrites)), dict[Rewrite, Scores]()
         with tqdm(total=len(distinct), desc="scoring", unit="answer") as bar:
             for start in range(0, len(distinct), CHUNK):
                 chunk = distinct[start : start + CHUNK]

@@ -72,7 +72,7 @@ def staged(folder: Path) -> Iterator[Path]:
     try:
         stage.mkdir()
         yield stage
-        for file in stage.iterdir():
+        for file in filter(Path.is_file, stage.rglob("*")):
             file.chmod(stage.stat().st_mode & 0o666)  # safetensors ignores the umask, and writes for its owner alone
             with file.open("rb+") as written:
                 os.fsync(written.fileno())

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import require
 
 
@@ -34,7 +35,7 @@ class RewardConfig:
     """Your own functions."""
     detector: str | None = None
     """The detector behind `pun`: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    encoder: str = SENTENCE_ENCODER
     """The sentence-transformers model behind `similarity`."""
     judge: Path | None = None
     """The judge behind `quality`. The default is the bundled one."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import require, require_seed
 
 MAX_USAGES = 10_000
@@ -18,7 +19,7 @@ class SenseConfig:
     """The number of senses. Without it, the number with the best silhouette is taken."""
     method: Method = "kmeans"
     """k-means, or Ward's hierarchical clustering."""
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    encoder: str = SENTENCE_ENCODER
     """A Hugging Face name or a folder."""
     layer: int = -2
     """The encoder's layer: 0 is its input, and -1 its last."""

@@ -16,6 +16,7 @@ from dajare_rl.data.edits import Edit, normalize
 from dajare_rl.data.files import read_table
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import load_pairs, split_pairs, working_pairs
+from dajare_rl.data.sheets import as_written
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon
@@ -94,7 +95,7 @@ def _lessons(config: FinetuneConfig) -> list[Lesson]:
 def _rewrite(path: Path, row: dict[str, str]) -> Edit:
     if not (row["source"] and row["pun"]):
         raise DajareError(f"{path}, line {row['line']}: needs both a source and a pun")
-    return Edit.between(normalize(row["source"]), normalize(row["pun"]))
+    return Edit.between(normalize(as_written(row["source"])), normalize(as_written(row["pun"])))
 
 
 def example(format: PromptFormat, edit: Edit, cue: str | None) -> dict[str, list[int]]:

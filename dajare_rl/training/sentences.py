@@ -1,4 +1,4 @@
-"""What pretraining and pair building ask of a sentence from a user's corpus."""
+"""What pretraining, pair building and evaluation ask of a sentence from a user's corpus."""
 
 import re
 

@@ -10,6 +10,7 @@ import pytest
 from dajare_rl.cli import COMMANDS, main
 from dajare_rl.cli.records import highlight
 from dajare_rl.cli.settings import parse_config
+from dajare_rl.training.config import FinetuneConfig
 from dajare_rl.training.ppo.config import TrainConfig
 
 DAJARE = [sys.executable, "-m", "dajare_rl"]
@@ -160,3 +161,15 @@ def test_help_loads_no_torch(command):
 )
 def test_highlight(spans, marked):
     assert highlight("あいうえ", spans) == marked
+
+
+@pytest.mark.parametrize(
+    ("flags", "labels"),
+    [
+        (["--labels", "a, b.csv"], ["a, b.csv"]),
+        (["--labels=[a, b]", "--labels", "猫😂"], ["a", "b", "猫😂"]),
+        (["--labels", "[]"], []),
+    ],
+)
+def test_a_lists_flag_takes_one_item_or_many(flags, labels):
+    assert list(map(str, parse_config(FinetuneConfig, "finetune", ["--output", "out", *flags]).labels)) == labels

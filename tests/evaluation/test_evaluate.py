@@ -40,7 +40,7 @@ def report(folder):
 
 def test_the_report_has_every_system_and_metric(report, tiny_folder):
     assert list(report["systems"]) == [*BUNDLED_SYSTEMS, tiny_folder.name, "<b>mine"]
-    assert (report["sentences"], report["skipped"]) == (3, [{"line": 2, "error": "the text is not Japanese"}])
+    assert (report["sentences"], report["skipped"]) == (3, [{"line": 2, "error": "not Japanese"}])
     for name, row in report["systems"].items():
         assert set(row) >= CONTRACT
         assert row["bleu"] is None
@@ -103,8 +103,8 @@ def test_the_default_sentences_are_held_out_pairs(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("pairs.tsv", "題\nsource\tpun\nｶｻを買った！\tかさばる傘\n雨だ。\t\n"),
-        ("pairs.jsonl", '{"text": "ｶｻを買った！", "reference": "かさばる傘"}\n{"text": "雨だ。"}\n'),
+        ("pairs.tsv", "題\nsource\tpun\nｶｻを買った！\tかさばる傘\n雨だ。\t-\n"),
+        ("pairs.jsonl", '{"text": "ｶｻを買った！", "reference": "かさばる傘"}\n"雨だ。"\n'),
     ],
 )
 def test_references(tmp_path, name, text):
@@ -120,8 +120,12 @@ def test_files_of_outputs(tmp_path):
     }
     ranked = file(tmp_path / "generate.csv", "line,source,rank,text\n1,猫だ。,1,一番\n1,猫だ。,2,二番\n")
     assert read_outputs(ranked, cases) == {"猫だ。": "一番"}
-    with pytest.raises(DajareError, match="each of the 3 records"):
+    with pytest.raises(DajareError, match="1 answers for 3 records"):
         read_outputs(file(tmp_path / "short.txt", "飴だ。\n"), cases)
+    with pytest.raises(DajareError, match="column named output"):
+        read_outputs(file(tmp_path / "unnamed.csv", "source,answer\n猫だ。,あ\nabc,い\n雨だ。,う\n"), cases)
+    for name, text in {"a.csv": "id,text\n1,雨だ。\n2,-\n3,'=猫\n", "a.jsonl": '"雨だ。"\n"-"\n"=猫"'}.items():
+        assert read_outputs(file(tmp_path / name, text), cases) == {"雨だ。": "雨だ。", "猫だ。": "=猫"}
     with pytest.raises(DajareError, match="none of the sources"):
         read_outputs(file(tmp_path / "other.csv", "source,output\n犬だ。,犬\n"), cases)
 

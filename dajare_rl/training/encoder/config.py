@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
+from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import require, require_seed
 
 Architecture = Literal["bilstm", "transformer"]
@@ -22,7 +23,7 @@ class Recipe:
 
 RECIPES = {
     "bilstm": Recipe("base", 4, 2e-3),
-    "transformer": Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1, 5e-5),
+    "transformer": Recipe(SENTENCE_ENCODER, 1, 5e-5),
 }
 
 

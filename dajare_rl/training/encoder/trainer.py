@@ -137,9 +137,3 @@ def _save(encoder: Encoder, folder: Path, record: Mapping[str, object]) -> None:
         encoder.model.save(str(stage), create_model_card=False)
         text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
         (stage / "training.json").write_text(text + "\n", encoding="utf-8")
-        # `staged` moves plain files only, so each module's folder goes through it first, and the list of modules last.
-        for module in [path for path in stage.iterdir() if path.is_dir()]:
-            with staged(claim(folder / module.name)) as inner:
-                for file in list(module.iterdir()):
-                    file.rename(inner / file.name)
-            module.rmdir()
