@@ -1,11 +1,13 @@
 """Say whether a text is a pun, how sure that is, and where the pun lies."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from dajare_rl.assets import ASSETS, DETECTORS
 from dajare_rl.classifier import window_cpdn
@@ -24,6 +26,7 @@ MAX_CHARACTERS = 20_000
 THRESHOLD = 0.5
 _BATCH = 256
 _BATCH_CHARACTERS = 40_000
+_BLAS_LOCK = threading.Lock()  # the limit is the whole process's, so two at once would restore the wrong one
 
 Network = Callable[[Arrays], NDArray[np.float32]]
 
@@ -132,10 +135,12 @@ class Detector:
 
 
 def _window_network(checkpoint: Checkpoint) -> Network:
-    weights, shapes = checkpoint.weights, window_cpdn.SHAPES
+    weights, shapes, pools = checkpoint.weights, window_cpdn.SHAPES, ThreadpoolController()
 
     def run(batch: Arrays) -> NDArray[np.float32]:
-        logits: NDArray[np.float32] = window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
+        # On matrices this small a second BLAS thread gains nothing, and then spins on its core through the alignment.
+        with _BLAS_LOCK, pools.limit(limits=1, user_api="blas"):
+            logits: NDArray[np.float32] = window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
         return logits
 
     def run_format_1(batch: Arrays) -> NDArray[np.float32]:

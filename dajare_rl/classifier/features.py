@@ -16,6 +16,7 @@ Column = NDArray[Any]
 
 _WORD_TRAITS = 1 << np.arange(16)[:, None, None]
 _PART_OF_SPEECH = (Is.NAME - 1) | Is.AUXILIARY | Is.BEFORE_NOUN
+_STRENGTH, _PLAIN_ECHO = 0, 0.7
 _MATCH_FEATURES = 78
 GUESSED = _MATCH_FEATURES + 5
 """The feature that marks a guessed candidate. Format 1 had none of those, and only the features before this one."""
@@ -42,12 +43,13 @@ def describe(lines: Lines, matches: Matches, overlays: Overlays) -> NDArray[np.f
     ]
     features[GUESSED] = np.concatenate([matches.guessed, overlays.guessed])
 
-    # The roles of the words before and after each side.
+    # The roles of the words before and after each side. They would make a plain echo turn on what follows it, so that
+    # アルミ缶の上にあるミカン is a pun and アルミ缶の上にあるミカンを見た is not.
     beside = np.array([lines.owners[sides.first] - 1, lines.owners[sides.last] + 1])
     beside = np.where(anchor_first, beside, beside[:, ::-1]).reshape(4, count)
     beside = np.concatenate([beside, overlays.word + np.array([[-1], [-1], [1], [1]])], 1)
     roles = lines.words["role"][beside] + _NEIGHBOURS + ROLES * np.arange(4)[:, None]
-    features[roles, np.arange(features.shape[1])] = 1
+    features[roles, np.arange(features.shape[1])] = (features[_STRENGTH] < _PLAIN_ECHO) | (features[GUESSED] > 0)
     return features.T
 
 

@@ -86,6 +86,11 @@ def test_the_ending_does_not_sway_the_score(detector, stem):
     assert max(scores) - min(scores) < 0.05
 
 
+@pytest.mark.parametrize("rest", ["", "を見た。", "を食べました", "が好きだ"])
+def test_a_plain_echo_is_a_pun_whatever_follows_it(detector, rest):
+    assert detector.detect(["アルミ缶の上にあるミカン" + rest])[0].is_pun
+
+
 def test_a_prefix_scores_once_its_echo_is_there(detector):
     before, after = detector.score(["素敵な夜に食べる", "素敵な夜に食べるステーキ"])
     assert before < 0.5 < after
