@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import torch
@@ -13,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTo
 from transformers.utils import logging
 
 from dajare_rl.errors import DajareError, first_line
-from dajare_rl.models.folder import locate
+from dajare_rl.models.folder import hub_name, locate
 from dajare_rl.models.language_model import by_length, fast_dtype
 from dajare_rl.phonetics.words import Span
 
@@ -30,8 +31,9 @@ def load_sentence_encoder(name: str, device: torch.device, dtype: torch.dtype) -
     from sentence_transformers import SentenceTransformer
 
     logging.disable_progress_bar()
+    where = name if Path(name).is_dir() else hub_name(name)
     try:
-        return SentenceTransformer(name, device=str(device), model_kwargs={"dtype": dtype})
+        return SentenceTransformer(where, device=str(device), model_kwargs={"dtype": dtype})
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise DajareError(f"cannot load the sentence encoder {name}: {first_line(error).rstrip('.')}") from error
 

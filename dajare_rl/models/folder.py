@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,8 +31,14 @@ def locate(model: str | Path) -> str:
         if not any((path / name).is_file() for name in ("config.json", "adapter_config.json")):
             raise DajareError(f"{path} holds no model: it has no config.json or adapter_config.json")
         return str(path.resolve())
+    return hub_name(model)
+
+
+def hub_name(model: str | Path) -> str:
+    """A name that is no folder here. If it was meant as one, the Hub's complaint would only mislead."""
+    path = Path(model).expanduser()
     beside_others = len(path.parts) > 2 or (len(path.parts) == 2 and path.parent.is_dir())
-    if path.exists() or beside_others or isinstance(model, Path) or model.startswith(("/", ".", "~")):
+    if path.exists() or beside_others or isinstance(model, Path) or re.search(r"^[/.~]|/$", model):
         raise DajareError(f"there is no model folder at {model}")
     return model
 

@@ -124,6 +124,7 @@ def test_a_closed_pipe_ends_quietly(form):
         ("train --prompts english.txt --threads 1", "0 of 3 sentences"),
         ("train --seed -1", "seed must be"),
         ("train --decoding.plan false --threads 1", "other prompt format"),
+        ("generate 傘だ --model gone/", "no model folder"),
         ("train --resume", "no run to resume"),
         ("finetune --output .", "already exists"),
     ],
