@@ -14,6 +14,9 @@ install: .venv/installed
 train: install
 	$(BIN)/accelerate launch --quiet --config_file configs/accelerate.yaml scripts/ppo_train.py $(ARGS)
 
+# The tests' models are too small to gain from threads, whose spinning takes minutes on a busy machine.
+test: export OMP_NUM_THREADS = 1
+test: export OMP_WAIT_POLICY = PASSIVE
 test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

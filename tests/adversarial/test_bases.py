@@ -85,9 +85,9 @@ def guesses(text, tokenizer, language_model, k=3):
 
 def test_guesses_follow_the_text_so_far_and_leave_out_the_word_itself(base):
     tokenizer = base.format.tokenizer
-    assert tokenizer.tokenize("男性がギターを弾いている") == ["男性", "が", "ギター", "を", "弾い", "ている"]
+    assert tokenizer.tokenize("友達がギターを弾いている") == ["友達", "が", "ギター", "を", "弾い", "ている"]
     assert "弾い" in guesses("男性がギターを食べている", tokenizer, base)[4]
-    assert {"演奏", "弾き"} & set(own := guesses("男性がギターを弾いている", tokenizer, base, k=5)[4])
+    assert {"演奏", "弾き"} & set(own := guesses("友達がギターを弾いている", tokenizer, base, k=5)[4])
     assert "弾い" not in own
 
 
