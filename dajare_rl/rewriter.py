@@ -11,6 +11,7 @@ import torch
 
 from dajare_rl.classifier import Detector
 from dajare_rl.data.edits import Edit, normalize, written_offsets
+from dajare_rl.data.files import DAMAGE
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
@@ -123,7 +124,7 @@ class Rewriter:
         """The sentences that can be rewritten, or the result that says why there are none."""
         if len(text) > MAX_CHARACTERS:
             return Result(text, error=f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
-        if re.search("[\ud800-\udfff]", text):
+        if DAMAGE.search(text):
             return Result(text, error="the text is not valid Unicode")
         found = [Sentence(text[: m.start()], m.group(), text[m.end() :]) for m in SENTENCE.finditer(text) if m.group()]
         if not (found := [sentence for sentence in found if is_japanese(sentence.written)]):

@@ -41,12 +41,16 @@ def write_rows(file: TextIO, rows: Iterable[Sequence[object]], dialect: str = "e
     csv.writer(file, dialect).writerows([inert(cell) for cell in row] for row in rows)
 
 
+def require_new(path: Path) -> None:
+    """A long job calls this first, so that it does not learn of a taken name at its end."""
+    if path.exists():
+        raise DajareError(f"{path} already exists; choose another --output")
+
+
 def write_sheet(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """A new .csv, or else a tab-separated file. The first row is the header."""
+    require_new(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            start_sheet(file)
-            write_rows(file, rows, "excel" if path.suffix.lower() == ".csv" else "excel-tab")
-    except FileExistsError as error:
-        raise DajareError(f"{path} already exists; choose another --output") from error
+    with path.open("x", encoding="utf-8") as file:
+        start_sheet(file)
+        write_rows(file, rows, "excel" if path.suffix.lower() == ".csv" else "excel-tab")

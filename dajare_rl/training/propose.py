@@ -8,15 +8,14 @@ from tqdm import tqdm
 from dajare_rl.data.edits import normalize
 from dajare_rl.data.files import read_sentences
 from dajare_rl.data.labels import BITS
-from dajare_rl.data.sheets import FORMULA_STARTS, write_sheet
+from dajare_rl.data.sheets import FORMULA_STARTS, require_new, write_sheet
 from dajare_rl.errors import DajareError
 from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.config import ProposeConfig
 
 
 def propose(config: ProposeConfig) -> Path:
-    if config.output.exists():
-        raise DajareError(f"{config.output} already exists; choose another --output")
+    require_new(config.output)
     rng = random.Random(config.seed)
     # Brackets are the sheet's own notation, and a spreadsheet would run a cell that opens like a formula.
     written = [text for text in read_sentences(config.prompts, config.column) if not set(text) & set("［］→")]

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from dajare_rl.classifier import Detector
 from dajare_rl.data.files import Record, read_records
-from dajare_rl.data.sheets import write_sheet
+from dajare_rl.data.sheets import require_new, write_sheet
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.models.encoders import Cosines, sentence_cosines
 from dajare_rl.models.language_model import default_device
@@ -44,8 +44,7 @@ class Summary:
 def build_pairs(config: PairsConfig, round_trip: Translator | None = None, cosines: Cosines | None = None) -> Summary:
     """`round_trip` goes from Japanese to Japanese. It and `cosines` stand in for the config's models."""
     records = read_records(config.input, config.column)
-    if config.output.exists():  # `write_sheet` would say so only after the downloads
-        raise DajareError(f"{config.output} already exists; choose another --output")
+    require_new(config.output)
     detector = Detector.load(config.detector)
     round_trip = round_trip or _marian_round_trip(config)
     builder = _Builder(config, detector, round_trip, cosines or sentence_cosines(config.encoder, default_device()))
