@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from dajare_rl.data.files import read_table
+from dajare_rl.io.records import read_table
 from dajare_rl.training.classifier.metrics import classification_metrics
 
 SEEDS = (0, 1, 2)

@@ -21,8 +21,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from dajare_rl.data.files import read_table
 from dajare_rl.data.labels import load_labels
+from dajare_rl.io.records import read_table
 from dajare_rl.models.encoders import paired_vectors
 from dajare_rl.models.language_model import autocast
 from dajare_rl.reward.similarity import content_kept

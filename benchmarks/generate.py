@@ -19,8 +19,8 @@ from transformers import AutoModelForCausalLM
 
 from dajare_rl.assets import MODELS, PROMPTS
 from dajare_rl.data.edits import normalize
-from dajare_rl.data.files import read_sentences
 from dajare_rl.generation.verify import verify
+from dajare_rl.io.records import read_sentences
 from dajare_rl.rewriter import TEMPERATURE, TRIES, Rewriter
 
 SAMPLE = 40

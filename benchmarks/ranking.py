@@ -14,22 +14,22 @@ from pathlib import Path
 from sklearn.metrics import roc_auc_score
 
 from dajare_rl.data.edits import normalize
-from dajare_rl.data.files import read_sentences
 from dajare_rl.evaluation.blind import read_blind, row_id, write_blind
 from dajare_rl.evaluation.metrics import estimate, mean
-from dajare_rl.models.folder import claim
+from dajare_rl.io.folders import claim
+from dajare_rl.io.records import read_sentences
 from dajare_rl.rewriter import TRIES, Rewriter, shortlist
 
 
 def sheet(folder: Path, sentences: Path, model: str) -> None:
-    claim(folder)
-    rows = []
-    for result in Rewriter.load(model).generate_many(map(normalize, read_sentences(sentences)), n=TRIES):
-        five = shortlist(result.source, result.candidates, 5, 0.0).candidates
-        ranked, every = ([(normalize(c.text), c.score) for c in each] for each in (five, result.candidates))
-        rows.append({"source": result.source, "five": ranked, "all": every})
-    (folder / "key.json").write_text(json.dumps(rows, ensure_ascii=False), encoding="utf-8")
-    write_blind(folder / "sheet.csv", [(row["source"], text) for row in rows for text, _ in row["all"]])
+    with claim(folder):
+        rows = []
+        for result in Rewriter.load(model).generate_many(map(normalize, read_sentences(sentences)), n=TRIES):
+            five = shortlist(result.source, result.candidates, 5, 0.0).candidates
+            ranked, every = ([(normalize(c.text), c.score) for c in each] for each in (five, result.candidates))
+            rows.append({"source": result.source, "five": ranked, "all": every})
+        (folder / "key.json").write_text(json.dumps(rows, ensure_ascii=False), encoding="utf-8")
+        write_blind(folder / "sheet.csv", [(row["source"], text) for row in rows for text, _ in row["all"]])
 
 
 def percent(flags: list[bool]) -> str:

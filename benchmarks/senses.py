@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dajare_rl.data.files import read_sentences, read_table
+from dajare_rl.io.records import read_sentences, read_table
 from dajare_rl.phonetics import analyze, reading_of
 from dajare_rl.senses import SenseConfig, cluster_senses
 from dajare_rl.senses.vectors import load_encoder

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from dajare_rl.classifier import Detector
 from dajare_rl.classifier.two_senses import TwoSenseDetector
-from dajare_rl.data.files import read_sentences, read_table
+from dajare_rl.io.records import read_sentences, read_table
 from dajare_rl.senses.repeats import find_repeats
 
 CASES = Path(__file__).parent / "senses_data" / "puns.tsv"

@@ -24,7 +24,7 @@ import httpx
 import psutil
 
 from dajare_rl.assets import PROMPTS
-from dajare_rl.data.files import read_sentences
+from dajare_rl.io.records import read_sentences
 
 ALONE = 40
 """Requests timed with nothing else running."""

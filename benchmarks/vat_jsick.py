@@ -17,7 +17,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_
 
 from dajare_rl.adversarial.noise import mistype, respell
 from dajare_rl.adversarial.vat import Form, VATConfig, sequence_classifier_vat_loss
-from dajare_rl.data.files import read_table
+from dajare_rl.io.records import read_table
 
 LABELS = ("entailment", "neutral", "contradiction")
 SENTENCES = ("sentence1", "sentence2")

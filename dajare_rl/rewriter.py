@@ -11,7 +11,6 @@ import torch
 
 from dajare_rl.classifier import Detector
 from dajare_rl.data.edits import Edit, normalize, written_offsets
-from dajare_rl.data.files import DAMAGE
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
@@ -19,6 +18,7 @@ from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, verify
+from dajare_rl.io.records import DAMAGE
 from dajare_rl.models.language_model import LanguageModel, default_device
 from dajare_rl.phonetics import is_japanese
 from dajare_rl.phonetics.words import Span

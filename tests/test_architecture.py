@@ -6,7 +6,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "dajare_rl"
 LAYERS = [
     {"errors"},
-    {"assets"},
+    {"assets", "io"},
     {"phonetics"},
     {"data", "models"},
     {"adversarial", "senses"},

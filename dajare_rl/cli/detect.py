@@ -18,8 +18,8 @@ def run(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     records = records_of(arguments)
 
-    from dajare_rl.classifier import Detector
-    from dajare_rl.web.answers import detections
+    from dajare_rl.classifier import MAX_CHARACTERS, Detector
+    from dajare_rl.io.answers import detections
 
     kind = Detector
     if arguments.two_senses:
@@ -29,7 +29,7 @@ def run(argv: Sequence[str]) -> int:
     detector = kind.load(arguments.model)
     printer = Printer(arguments, show, COLUMNS, rows)
     for batch in batches(records, BATCH_SIZE):
-        for record, answer in zip(batch, detections(detector, batch), strict=True):
+        for record, answer in zip(batch, detections(detector.detect, batch, MAX_CHARACTERS), strict=True):
             printer.print(record, answer)
     return printer.status
 

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,14 @@ def run(argv: Sequence[str]) -> int:
     require(arguments, "from 0 to 1", lambda score: 0 <= score <= 1, "min_score")
     records = records_of(arguments)
 
+    from dajare_rl.io.answers import rewrites
     from dajare_rl.rewriter import Rewriter
-    from dajare_rl.web.answers import rewrites
 
     rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge)
     printer = Printer(arguments, show, COLUMNS, rows)
+    generate = partial(rewriter.generate, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score)
     for (record,) in batches(records, 1):
-        printer.print(record, rewrites(rewriter, record, arguments.n, arguments.seed, arguments.min_score))
+        printer.print(record, rewrites(generate, record))
     return printer.status
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from dajare_rl.data.files import Record, read_records
-from dajare_rl.data.sheets import start_sheet, write_rows
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import Record, read_records
+from dajare_rl.io.sheets import start_sheet, write_rows
 
 
 def text_parser(command: str, description: str) -> argparse.ArgumentParser:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TextIO
 
 from dajare_rl.cli.records import one_line
-from dajare_rl.data.files import Record, read_records, read_table
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import Record, read_records, read_table
 from dajare_rl.senses import MAX_USAGES, SenseConfig, Senses, cluster_senses
 from dajare_rl.senses.config import METHODS
 

@@ -9,8 +9,8 @@ from typing import TypeVar, get_type_hints
 import jsonargparse
 import yaml
 
-from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
+from dajare_rl.io.text import read_text
 
 Config = TypeVar("Config")
 

@@ -1,1 +1,1 @@
-"""Reading files, and the pun pairs, labels and edits that they hold."""
+"""The pun pairs, labels and edits that training reads."""

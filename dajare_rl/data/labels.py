@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dajare_rl.assets import LABELS
-from dajare_rl.data.files import read_table, tables_in
 from dajare_rl.data.pairs import Pair, digit, parse_pair
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table, tables_in
 
 BITS = ("pun", "natural", "faithful")
 

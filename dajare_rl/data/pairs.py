@@ -7,8 +7,8 @@ from pathlib import Path
 
 from dajare_rl.assets import PAIRS
 from dajare_rl.data.edits import PUNCTUATION, Edit, normalize
-from dajare_rl.data.files import read_table, tables_in
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table, tables_in
 
 FITS = ("1", "2", "3")
 DEFAULT_FIT = "2"

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from dajare_rl.data.files import read_table
 from dajare_rl.data.labels import BITS, bits_in
-from dajare_rl.data.sheets import write_sheet
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.metrics import Statistic, mean
+from dajare_rl.io.records import read_table
+from dajare_rl.io.sheets import write_sheet
 
 Bits = tuple[bool, ...]
 

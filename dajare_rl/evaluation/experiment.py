@@ -11,7 +11,8 @@ from dajare_rl.evaluation.cases import load_cases
 from dajare_rl.evaluation.config import EvaluationConfig, ExperimentConfig
 from dajare_rl.evaluation.report import REPORT, Report
 from dajare_rl.evaluation.run import evaluate
-from dajare_rl.models.folder import SETTINGS, claim, staged
+from dajare_rl.io.folders import claim, staged
+from dajare_rl.models.folder import SETTINGS
 from dajare_rl.training.config import DPOConfig, FinetuneConfig
 from dajare_rl.training.dpo import dpo
 from dajare_rl.training.finetune import finetune
@@ -80,7 +81,7 @@ def open_folder(folder: Path, config: ExperimentConfig) -> None:
         del settings["prompts"]  # its path depends on where the package lies
     plan = json.dumps(settings, default=str, indent=1)
     if not (folder / PLAN).is_file():
-        with staged(claim(folder)) as stage:
+        with claim(folder), staged(folder) as stage:
             (stage / PLAN).write_text(plan, encoding="utf-8")
     elif (folder / PLAN).read_text(encoding="utf-8") != plan:
         raise DajareError(f"{folder} holds an experiment with other settings than these; see its {PLAN}")

@@ -10,7 +10,7 @@ from dajare_rl.errors import DajareError, first_line
 from dajare_rl.evaluation import blind
 from dajare_rl.evaluation.metrics import Statistic, estimate
 from dajare_rl.evaluation.page import render
-from dajare_rl.models.folder import staged
+from dajare_rl.io.folders import staged
 from dajare_rl.phonetics.words import Span
 
 FORMAT_VERSION = 1

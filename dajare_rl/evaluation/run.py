@@ -16,7 +16,7 @@ from dajare_rl.evaluation.report import Report, Sample
 from dajare_rl.evaluation.scorers import Scorers, Scores
 from dajare_rl.evaluation.systems import Systems
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.models.folder import claim
+from dajare_rl.io.folders import claim
 from dajare_rl.models.language_model import default_device
 from dajare_rl.reward.judge import Judge
 
@@ -28,35 +28,35 @@ def evaluate(config: EvaluationConfig) -> Report:
     cases, device = load_cases(config), default_device()
     lexicon, judge = Lexicon(working_pairs(config.pairs)), Judge.load(None, device)
     systems = Systems(config, lexicon, judge, device).named(cases)
-    claim(config.output)
-    scorers = Scorers(config, lexicon, judge, device)
-    sources, references = [case.source for case in cases.chosen], [case.reference for case in cases.chosen]
-    answers: dict[str, list[str | None]] = {system.name: [] for system in systems}
-    for system in reversed(systems):  # users' models come last in the table, and are the ones that may not load
-        written = tqdm(system.answer(sources), system.name, len(sources), unit="sentence")
-        answers[system.name] = [normalize(text or "").strip() or None for text in written]
-    scores = scorers(
-        (source, text) for own in answers.values() for source, text in zip(sources, own, strict=True) if text
-    )
+    with claim(config.output):
+        scorers = Scorers(config, lexicon, judge, device)
+        sources, references = [case.source for case in cases.chosen], [case.reference for case in cases.chosen]
+        answers: dict[str, list[str | None]] = {system.name: [] for system in systems}
+        for system in reversed(systems):  # users' models come last in the table, and are the ones that may not load
+            written = tqdm(system.answer(sources), system.name, len(sources), unit="sentence")
+            answers[system.name] = [normalize(text or "").strip() or None for text in written]
+        scores = scorers(
+            (source, text) for own in answers.values() for source, text in zip(sources, own, strict=True) if text
+        )
 
-    report = Report(
-        input=cases.origin, sentences=len(sources), skipped=cases.skipped, seed=config.seed,
-        source_rep=fmean(map(metrics.rep, sources)),
-        signatures={"dajare-rl": version("dajare-rl")} | {name: getattr(config, name) for name in INSTRUMENTS},
-        descriptions={system.name: system.description for system in systems},
-        rewarded={system.name: list(system.rewarded) for system in systems},
-        curves={system.name: system.curve for system in systems if system.curve},
-    )  # fmt: skip
-    for name, texts in answers.items():
-        own = [scores[source, text] if text else Scores() for source, text in zip(sources, texts, strict=True)]
-        report.measure(name, statistics(texts, own))
-        for key, metric in metrics.overlap_metrics().items():
-            report.measure(name, {key: metrics.overlap(metric, [text or "" for text in texts], references)})
-            report.signatures[key] = str(metric.get_signature()) if any(references) else None
-        for case, text, score in zip(cases.chosen, texts, own, strict=True):
-            numbers = asdict(score)
-            report.samples.append(Sample(name, case.source, case.reference, text, numbers.pop("spans"), numbers))
-    report.save(config.output)
+        report = Report(
+            input=cases.origin, sentences=len(sources), skipped=cases.skipped, seed=config.seed,
+            source_rep=fmean(map(metrics.rep, sources)),
+            signatures={"dajare-rl": version("dajare-rl")} | {name: getattr(config, name) for name in INSTRUMENTS},
+            descriptions={system.name: system.description for system in systems},
+            rewarded={system.name: list(system.rewarded) for system in systems},
+            curves={system.name: system.curve for system in systems if system.curve},
+        )  # fmt: skip
+        for name, texts in answers.items():
+            own = [scores[source, text] if text else Scores() for source, text in zip(sources, texts, strict=True)]
+            report.measure(name, statistics(texts, own))
+            for key, metric in metrics.overlap_metrics().items():
+                report.measure(name, {key: metrics.overlap(metric, [text or "" for text in texts], references)})
+                report.signatures[key] = str(metric.get_signature()) if any(references) else None
+            for case, text, score in zip(cases.chosen, texts, own, strict=True):
+                numbers = asdict(score)
+                report.samples.append(Sample(name, case.source, case.reference, text, numbers.pop("spans"), numbers))
+        report.save(config.output)
     return report
 
 

@@ -1,15 +1,9 @@
 """A saved model's folder: plain transformers or peft files, and `dajare.json` beside them."""
 
 import json
-import os
 import re
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from safetensors import SafetensorError
 
 from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError, first_line
@@ -17,7 +11,6 @@ from dajare_rl.errors import DajareError, first_line
 FORMAT_VERSION = 1
 SETTINGS = "dajare.json"
 BEST = "best"
-STAGE = ".saving"
 
 
 def locate(model: str | Path) -> str:
@@ -61,34 +54,3 @@ def read_settings(folder: str | Path) -> dict[str, Any]:
 def write_settings(folder: Path, settings: dict[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION} | settings, ensure_ascii=False, indent=2)
     (folder / SETTINGS).write_text(text + "\n", encoding="utf-8")
-
-
-def claim(folder: Path) -> Path:
-    """Make the folder for a new run, which never overwrites an old one."""
-    if folder.exists() and (not folder.is_dir() or any(not f.name.startswith(STAGE) for f in folder.iterdir())):
-        raise DajareError(f"{folder} already exists and is not an empty folder; choose another --output")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-@contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files then move into `folder`, so a kill or a full disk leaves none half written."""
-    stage = (folder if folder.exists() else folder.parent) / STAGE
-    shutil.rmtree(stage, ignore_errors=True)  # what a killed run left
-    try:
-        stage.mkdir()
-        yield stage
-        for file in filter(Path.is_file, stage.rglob("*")):
-            file.chmod(stage.stat().st_mode & 0o666)  # safetensors ignores the umask, and writes for its owner alone
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
-        if not folder.exists():
-            stage.rename(folder)
-            return
-        for file in list(stage.iterdir()):
-            file.replace(folder / file.name)
-    except (OSError, SafetensorError) as error:
-        raise DajareError(f"cannot save to {folder}, which keeps what it had: {first_line(error)}") from error
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)

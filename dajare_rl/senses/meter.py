@@ -7,7 +7,7 @@ import torch
 from torch.nn.functional import normalize
 
 from dajare_rl.assets import PROMPTS
-from dajare_rl.data.files import read_sentences
+from dajare_rl.io.records import read_sentences
 from dajare_rl.models.language_model import LanguageModel, hidden_states
 from dajare_rl.phonetics import analyze
 from dajare_rl.senses.repeats import Repeat

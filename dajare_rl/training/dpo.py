@@ -14,7 +14,7 @@ from dajare_rl.data.labels import Label, load_labels
 from dajare_rl.data.pairs import is_held_out, working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.language_model import LanguageModel, default_device, positions_of
 from dajare_rl.training.config import DPOConfig
 from dajare_rl.training.trl_run import trl_arguments
@@ -59,18 +59,18 @@ def dpo(config: DPOConfig) -> Path:
             rows.append({"prompt_ids": prompt, "chosen_ids": chosen, "rejected_ids": rejected})
     if not rows:
         raise DajareError("DPO needs a sentence with both a good and a bad labelled rewrite, and there is none")
-    claim(config.output)
-    device = default_device()
-    model.make_trainable(config.lora_rank, device)
-    with trl_arguments(config, (2e-4, 1e-6), device) as common:
-        arguments = dpo_config.DPOConfig(
-            **common, beta=config.beta, loss_type=["sigmoid", "sft"], loss_weights=[1.0, config.sft_weight],
-            max_length=None, pad_to_multiple_of=None,
-        )  # fmt: skip
-        IdsTrainer(
-            model=model.network, ref_model=model.frozen(device), args=arguments, processing_class=format.tokenizer,
-            train_dataset=Dataset.from_list(rows),
-        ).train()  # fmt: skip
-    with staged(config.output) as stage:
-        model.save(stage)
+    with claim(config.output):
+        device = default_device()
+        model.make_trainable(config.lora_rank, device)
+        with trl_arguments(config, (2e-4, 1e-6), device) as common:
+            arguments = dpo_config.DPOConfig(
+                **common, beta=config.beta, loss_type=["sigmoid", "sft"], loss_weights=[1.0, config.sft_weight],
+                max_length=None, pad_to_multiple_of=None,
+            )  # fmt: skip
+            IdsTrainer(
+                model=model.network, ref_model=model.frozen(device), args=arguments, processing_class=format.tokenizer,
+                train_dataset=Dataset.from_list(rows),
+            ).train()  # fmt: skip
+        with staged(config.output) as stage:
+            model.save(stage)
     return config.output

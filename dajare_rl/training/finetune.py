@@ -13,14 +13,14 @@ from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from dajare_rl.data.edits import Edit, normalize
-from dajare_rl.data.files import read_table
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import load_pairs, split_pairs, working_pairs
-from dajare_rl.data.sheets import as_written
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
+from dajare_rl.io.records import read_table
+from dajare_rl.io.sheets import as_written
 from dajare_rl.models.language_model import LanguageModel, all_logits, autocast, default_device, positions_of, unwrapped
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.config import FinetuneConfig
@@ -56,29 +56,29 @@ def finetune(config: FinetuneConfig) -> Path:
     lessons = rng.sample(lessons, min(len(lessons), config.limit or len(lessons)))
     held_out = [(pair.edit, pair.cue) for pair in split_pairs(load_pairs())[1][: config.limit]]
     model = LanguageModel.load(config.model)
-    claim(config.output)
-    device = default_device()
-    model.make_trainable(config.lora_rank, device)
+    with claim(config.output):
+        device = default_device()
+        model.make_trainable(config.lora_rank, device)
 
-    def examples(lessons: Sequence[Lesson]) -> Dataset:
-        varied = [(_without_full_stop(edit) if rng.random() < BARE_SHARE else edit, cue) for edit, cue in lessons]
-        rows = [example(model.format, edit, cue if config.plan else None) for edit, cue in varied]
-        if not (rows := [row for row in rows if len(row["input_ids"]) <= positions_of(model.causal_lm)]):
-            raise DajareError(f"no example fits in the context of {config.model}")
-        return Dataset.from_list(rows)
+        def examples(lessons: Sequence[Lesson]) -> Dataset:
+            varied = [(_without_full_stop(edit) if rng.random() < BARE_SHARE else edit, cue) for edit, cue in lessons]
+            rows = [example(model.format, edit, cue if config.plan else None) for edit, cue in varied]
+            if not (rows := [row for row in rows if len(row["input_ids"]) <= positions_of(model.causal_lm)]):
+                raise DajareError(f"no example fits in the context of {config.model}")
+            return Dataset.from_list(rows)
 
-    with trl_arguments(config, (1e-3, 1e-5), device) as common:
-        arguments = SFTConfig(
-            **common, train_sampling_strategy="group_by_length", eval_strategy="epoch",
-            dataset_kwargs={"skip_prepare_dataset": True},
-        )  # fmt: skip
-        (SFTTrainer if device.type == "cuda" else CpuTrainer)(
-            model=model.network, args=arguments, processing_class=model.format.tokenizer,
-            train_dataset=examples(lessons), eval_dataset=examples(held_out),
-        ).train()  # fmt: skip
-    model.settings = {"decoding": asdict(DecodingConfig(plan=config.plan))}
-    with staged(config.output) as stage:
-        model.save(stage)
+        with trl_arguments(config, (1e-3, 1e-5), device) as common:
+            arguments = SFTConfig(
+                **common, train_sampling_strategy="group_by_length", eval_strategy="epoch",
+                dataset_kwargs={"skip_prepare_dataset": True},
+            )  # fmt: skip
+            (SFTTrainer if device.type == "cuda" else CpuTrainer)(
+                model=model.network, args=arguments, processing_class=model.format.tokenizer,
+                train_dataset=examples(lessons), eval_dataset=examples(held_out),
+            ).train()  # fmt: skip
+        model.settings = {"decoding": asdict(DecodingConfig(plan=config.plan))}
+        with staged(config.output) as stage:
+            model.save(stage)
     return config.output
 
 

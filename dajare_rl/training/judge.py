@@ -15,7 +15,7 @@ from dajare_rl.data.pairs import is_held_out, working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.verify import Pun, verify
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.language_model import LanguageModel, autocast, by_length, default_device
 from dajare_rl.reward.judge import Judge, features, tally
 from dajare_rl.reward.reader import OPINIONS, Reader
@@ -43,19 +43,19 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
     labelled = verified(load_labels(config.labels), Lexicon(working_pairs(config.pairs)))
     reading, weighing, test = _split(labelled)
     model, device = LanguageModel.load(config.model), default_device()
-    claim(config.output)
-    model.make_trainable(config.lora_rank, device)
-    learner = Reader(model.causal_lm, model.format)
-    _fit_reader(learner, reading, config)
-    reader = Reader(model.frozen(device), model.format)
-    reader.head = learner.head
+    with claim(config.output):
+        model.make_trainable(config.lora_rank, device)
+        learner = Reader(model.causal_lm, model.format)
+        _fit_reader(learner, reading, config)
+        reader = Reader(model.frozen(device), model.format)
+        reader.head = learner.head
 
-    judge = _weigh(reader, reading, weighing)
-    auc = roc_auc_score([label.good for _, label in test], judge.score([pun for pun, _ in test]))
-    model.settings = {"labels": len(labelled), "test_labels": len(test), "test_auc": round(float(auc), 4)}
-    with staged(config.output) as stage:
-        model.save(stage)
-        replace(judge, records=tally(labelled)).save_heads(stage)
+        judge = _weigh(reader, reading, weighing)
+        auc = roc_auc_score([label.good for _, label in test], judge.score([pun for pun, _ in test]))
+        model.settings = {"labels": len(labelled), "test_labels": len(test), "test_auc": round(float(auc), 4)}
+        with staged(config.output) as stage:
+            model.save(stage)
+            replace(judge, records=tally(labelled)).save_heads(stage)
     return model.settings
 
 

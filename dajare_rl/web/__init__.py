@@ -1,1 +1,1 @@
-"""The web page and the JSON API. Only `answers`, which the commands share, works without the `web` extra."""
+"""The web page and the JSON API. They need the `web` extra."""

@@ -15,9 +15,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from dajare_rl.classifier import Detector
+from dajare_rl.classifier import MAX_CHARACTERS, Detector
+from dajare_rl.io.answers import Answer, detections, rewrites
 from dajare_rl.web import schema
-from dajare_rl.web.answers import Answer, detections, rewrites
 from dajare_rl.web.guard import Guard
 from dajare_rl.web.lane import Lane
 
@@ -58,13 +58,16 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
         """Rewrite a text into puns, best first."""
-        work = partial(rewrites, rewriter, n=asked.n, seed=asked.seed, min_score=asked.min_score)
+        work = partial(rewrites, partial(rewriter.generate, n=asked.n, seed=asked.seed, min_score=asked.min_score))
         return _respond(asked, await writing.run(request, work, asked.records()))
 
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
     async def detect(asked: schema.Texts, request: Request) -> Response:
         """Tell whether a text is a pun, and where the echo is."""
-        return _respond(asked, await detecting.run(request, lambda r: detections(detector, [r])[0], asked.records()))
+        answers = await detecting.run(
+            request, lambda r: detections(detector.detect, [r], MAX_CHARACTERS)[0], asked.records()
+        )
+        return _respond(asked, answers)
 
     @app.get("/api/health")
     async def health() -> dict[str, str]:

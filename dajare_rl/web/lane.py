@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import HTTPException, Request
 
-from dajare_rl.data.files import Record
-from dajare_rl.web.answers import Answer
+from dajare_rl.io.answers import Answer
+from dajare_rl.io.records import Record
 
 MAX_REQUESTS = 64
 TRIM_SECONDS = 3

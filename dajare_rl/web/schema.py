@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from dajare_rl.data.files import Record
+from dajare_rl.io.records import Record
 
 MAX_TEXTS = 32
 

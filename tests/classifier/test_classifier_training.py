@@ -11,8 +11,8 @@ from dajare_rl.adversarial.vat import VATConfig
 from dajare_rl.classifier import Detector
 from dajare_rl.classifier.checkpoint import WEIGHTS, Checkpoint
 from dajare_rl.classifier.cpdn import LENGTH, encode_readings
-from dajare_rl.data.files import read_table
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table
 from dajare_rl.phonetics import find_echoes
 from dajare_rl.phonetics.kana import to_hiragana
 from dajare_rl.training.classifier import ClassifierConfig, train_classifier

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from dajare_rl.classifier import MAX_CHARACTERS, Detection, Detector
 from dajare_rl.classifier.checkpoint import SETTINGS, WEIGHTS, Checkpoint
 from dajare_rl.classifier.detector import BUNDLED
-from dajare_rl.data.files import read_table
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table
 from dajare_rl.phonetics import is_japanese
 from dajare_rl.phonetics.kana import to_katakana
 from dajare_rl.training.classifier.networks import build_network, export

@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.language_model import LanguageModel, hidden_states
 from dajare_rl.models.prompt import PromptFormat, find
 
@@ -82,7 +82,7 @@ def test_a_failed_save_leaves_the_old_files(tmp_path):
 def test_what_a_kill_left_behind_is_cleared(tmp_path):
     (tmp_path / ".saving").mkdir()
     (tmp_path / ".saving/half").touch()
-    with staged(claim(tmp_path)) as stage:
+    with claim(tmp_path), staged(tmp_path) as stage:
         (stage / "weights").touch()
     assert [file.name for file in tmp_path.iterdir()] == ["weights"]
 

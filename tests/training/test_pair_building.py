@@ -10,8 +10,8 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 
 from dajare_rl.assets import MODELS
 from dajare_rl.cli import main
-from dajare_rl.data.files import read_table
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table
 from dajare_rl.training.pair_building.builder import PROBE, build_pairs
 from dajare_rl.training.pair_building.config import PairsConfig
 from dajare_rl.training.pair_building.translation import Marian

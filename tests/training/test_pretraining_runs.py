@@ -11,7 +11,7 @@ import torch
 
 from dajare_rl.assets import PROMPTS
 from dajare_rl.cli import main
-from dajare_rl.data.files import read_sentences
+from dajare_rl.io.records import read_sentences
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.training.pretraining import optimizer, trainer
 from dajare_rl.training.pretraining.batches import IGNORED, Batches, Example, Examples, pack

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dajare_rl.assets import PROMPTS
-from dajare_rl.data.files import read_sentences
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_sentences
 from dajare_rl.training.pretraining import rewrites
 from dajare_rl.training.pretraining.config import PretrainConfig
 from dajare_rl.training.pretraining.corpus import Corpus, Source, sentences_in

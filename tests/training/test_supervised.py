@@ -11,8 +11,8 @@ from dajare_rl.cli import main
 from dajare_rl.data.edits import Edit
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import load_pairs, split_pairs
-from dajare_rl.data.text import read_text
 from dajare_rl.generation.verify import verify
+from dajare_rl.io.text import read_text
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.judge import Judge
 from dajare_rl.training.finetune import example

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from dajare_rl.adversarial.noise import respell, restyle
 from dajare_rl.classifier.detector import BUNDLED, MAX_CHARACTERS
-from dajare_rl.data.files import read_table
 from dajare_rl.data.pairs import is_held_out, load_pairs, split_pairs
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_table
 from dajare_rl.training.classifier.config import ClassifierConfig
 from dajare_rl.training.classifier.synthesis import Synthesizer
 

@@ -15,9 +15,9 @@ from tqdm import tqdm
 from dajare_rl.adversarial.vat import vat_loss
 from dajare_rl.classifier import Detector
 from dajare_rl.classifier.checkpoint import Checkpoint
-from dajare_rl.data.files import read_sentences
 from dajare_rl.errors import DajareError
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
+from dajare_rl.io.records import read_sentences
 from dajare_rl.training.classifier.config import ClassifierConfig
 from dajare_rl.training.classifier.examples import Example, load_examples
 from dajare_rl.training.classifier.metrics import classification_metrics
@@ -30,21 +30,21 @@ _LEAST_TO_CALIBRATE = 20
 
 def train_classifier(config: ClassifierConfig) -> Path:
     """Train as the config says, and return the folder, which `Detector.load` reads."""
-    claim(config.output)
-    unlabelled = read_sentences(config.unlabelled) if config.unlabelled else []
-    train, validation = load_examples(config)
-    checkpoint = fit(config, train, validation, unlabelled)
-    with staged(config.output) as stage:
-        checkpoint.save(stage)
-        scores = Detector.load(stage).score([example.text for example in validation])
-        report = {
-            "config": asdict(config),
-            "training_texts": len(train),
-            "validation_texts": len(validation),
-            "validation": classification_metrics([example.is_pun for example in validation], scores),
-        }
-        text = json.dumps(report, indent=2, ensure_ascii=False, default=str)
-        (stage / "training.json").write_text(text + "\n", encoding="utf-8")
+    with claim(config.output):
+        unlabelled = read_sentences(config.unlabelled) if config.unlabelled else []
+        train, validation = load_examples(config)
+        checkpoint = fit(config, train, validation, unlabelled)
+        with staged(config.output) as stage:
+            checkpoint.save(stage)
+            scores = Detector.load(stage).score([example.text for example in validation])
+            report = {
+                "config": asdict(config),
+                "training_texts": len(train),
+                "validation_texts": len(validation),
+                "validation": classification_metrics([example.is_pun for example in validation], scores),
+            }
+            text = json.dumps(report, indent=2, ensure_ascii=False, default=str)
+            (stage / "training.json").write_text(text + "\n", encoding="utf-8")
     return config.output
 
 

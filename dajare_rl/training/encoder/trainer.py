@@ -16,8 +16,8 @@ from transformers import get_linear_schedule_with_warmup
 from dajare_rl.adversarial.bases import regularized_loss
 from dajare_rl.adversarial.substitutes import likely_words, nearest_words
 from dajare_rl.errors import DajareError
+from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.encoders import paired_vectors
-from dajare_rl.models.folder import claim, staged
 from dajare_rl.models.language_model import LanguageModel, autocast, by_length, default_device
 from dajare_rl.training.encoder.config import EncoderConfig
 from dajare_rl.training.encoder.entailment import LABELS, Entailment
@@ -35,17 +35,17 @@ def train_encoder(
     config: EncoderConfig, train: Sequence[Entailment], validation: Sequence[Entailment]
 ) -> dict[str, float]:
     """Train on the pairs from `load_split`, save to `config.output`, and return the figures of the validation."""
-    claim(config.output)
-    encoder = build_encoder(config, default_device())
-    classifier = fit(config, encoder, train, find_substitutes(config, encoder, train))
-    vectors = paired_vectors(encoder.model, [p.premise for p in validation], [p.hypothesis for p in validation])
-    report = {
-        "training_pairs": len(train),
-        "validation_pairs": len(validation),
-        "accuracy": accuracy(classifier, *vectors, validation),
-        "commonest_label": max(Counter(pair.label for pair in validation).values()) / len(validation),
-    }
-    _save(encoder, config.output, {"config": asdict(config) | asdict(config.recipe)} | report)
+    with claim(config.output):
+        encoder = build_encoder(config, default_device())
+        classifier = fit(config, encoder, train, find_substitutes(config, encoder, train))
+        vectors = paired_vectors(encoder.model, [p.premise for p in validation], [p.hypothesis for p in validation])
+        report = {
+            "training_pairs": len(train),
+            "validation_pairs": len(validation),
+            "accuracy": accuracy(classifier, *vectors, validation),
+            "commonest_label": max(Counter(pair.label for pair in validation).values()) / len(validation),
+        }
+        _save(encoder, config.output, {"config": asdict(config) | asdict(config.recipe)} | report)
     return report
 
 

@@ -7,9 +7,9 @@ from dataclasses import astuple, dataclass, fields
 from tqdm import tqdm
 
 from dajare_rl.classifier import Detector
-from dajare_rl.data.files import Record, read_records
-from dajare_rl.data.sheets import require_new, write_sheet
 from dajare_rl.errors import DajareError, first_line
+from dajare_rl.io.records import Record, read_records
+from dajare_rl.io.sheets import require_new, write_sheet
 from dajare_rl.models.encoders import Cosines, sentence_cosines
 from dajare_rl.models.language_model import default_device
 from dajare_rl.phonetics import is_japanese

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dajare_rl.data.files import TABLE_SUFFIXES
 from dajare_rl.errors import DajareError, require
+from dajare_rl.io.records import TABLE_SUFFIXES
 from dajare_rl.reward.config import RewardConfig
 
 

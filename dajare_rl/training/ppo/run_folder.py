@@ -12,7 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from dajare_rl.errors import DajareError, first_line
-from dajare_rl.models.folder import BEST, FORMAT_VERSION, claim, staged
+from dajare_rl.io.folders import claim, staged
+from dajare_rl.models.folder import BEST, FORMAT_VERSION
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.training.ppo.config import CONFIG, TrainConfig, saved_config
 
@@ -56,7 +57,7 @@ class RunFolder:
     def create(self) -> None:
         if (self.path / CONFIG).exists():
             raise DajareError(f"{self.path} already holds a run; continue it with --resume, or choose another --output")
-        claim(self.path)
+        claim(self.path).close()
 
     def check_same(self, config: TrainConfig) -> None:
         """A resumed run may be made longer. Any other change would make it a different run."""

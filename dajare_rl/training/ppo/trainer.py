@@ -23,12 +23,12 @@ from tqdm import tqdm
 
 from dajare_rl.classifier import Detector
 from dajare_rl.data.edits import normalize
-from dajare_rl.data.files import read_sentences
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.sampler import Episode
+from dajare_rl.io.records import read_sentences
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.phonetics import is_japanese
 from dajare_rl.reward.total import build_reward

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dajare_rl.data.files import read_records, read_table
 from dajare_rl.data.pairs import is_held_out
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_records, read_table
 from dajare_rl.training.pretraining.config import PretrainConfig
 from dajare_rl.training.sentences import clean, fault
 

@@ -22,7 +22,7 @@ from transformers import GPT2Config, GPT2LMHeadModel
 from transformers.utils import logging
 
 from dajare_rl.errors import DajareError
-from dajare_rl.models.folder import claim, staged
+from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.language_model import LanguageModel, autocast, default_device
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.pretraining.batches import IGNORED, Batches, Examples, pack, plain
@@ -46,8 +46,8 @@ def pretrain(config: PretrainConfig) -> dict[str, Any]:
         raise DajareError("workers need a system that can fork; set --workers 0")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # its threads do not survive the workers' fork
     logging.disable_progress_bar()
-    claim(config.output)
-    return Trainer(config, _prepare(config)).run()
+    with claim(config.output):
+        return Trainer(config, _prepare(config)).run()
 
 
 def _prepare(config: PretrainConfig) -> Examples:

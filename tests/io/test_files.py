@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dajare_rl.data.files import read_records, read_sentences, read_table
-from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_records, read_sentences, read_table
+from dajare_rl.io.text import read_text
 
 LINES = ["布団が吹っ飛んだ。", "ﾊﾟﾝﾀﾞのパンだ", "髙橋さんは①番"]
 
@@ -152,10 +152,10 @@ def test_faults_are_named(write, name, content, message):
 def test_a_missing_file_and_a_huge_one(write, tmp_path, monkeypatch):
     with pytest.raises(DajareError, match=r"cannot read .*gone\.txt"):
         read_sentences(tmp_path / "gone.txt")
-    monkeypatch.setattr("dajare_rl.data.text.MAX_LINES", 2)
+    monkeypatch.setattr("dajare_rl.io.text.MAX_LINES", 2)
     with pytest.raises(DajareError, match="more than 2 lines"):
         read_sentences(write("a.txt", "猫\n" * 3))
-    monkeypatch.setattr("dajare_rl.data.text.MAX_BYTES", 5)
+    monkeypatch.setattr("dajare_rl.io.text.MAX_BYTES", 5)
     with pytest.raises(DajareError, match="larger than"):
         read_sentences(write("a.txt", "猫が寝転んだ"))
 

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from dajare_rl.data.text import read_text
 from dajare_rl.errors import DajareError
+from dajare_rl.io.text import read_text
 
 TEXT_COLUMNS = ("text", "sentence", "source", "prompt", "文", "文章", "本文", "原文", "例文", "テキスト")
 TABLE_SUFFIXES = (".csv", ".tsv")

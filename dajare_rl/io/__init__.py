@@ -1,0 +1,1 @@
+"""Records in, tables and JSON out, and folders that are locked and replaced whole."""

@@ -1,0 +1,29 @@
+"""The JSON answer to one record. The API and the commands' --json give the same fields."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from dajare_rl.io.records import Record
+
+Answer = dict[str, Any]
+
+
+def rewrites(generate: Callable[[str], Any], record: Record) -> Answer:
+    """`generate` gives the rewriter's `Result` for a text."""
+    if record.error:
+        return {"source": record.text, "candidates": [], "error": record.error}
+    return {name: value for name, value in asdict(generate(record.text)).items() if value is not None}
+
+
+def detections(detect: Callable[[list[str]], Sequence[Any]], records: Sequence[Record], longest: int) -> list[Answer]:
+    """`detect` gives the detector's `Detection` for each text of at most `longest` characters."""
+    too_long = f"the text is longer than the limit of {longest:,} characters"
+    errors = [record.error or (too_long if len(record.text) > longest else None) for record in records]
+    found = detect(["" if error else record.text for record, error in zip(records, errors, strict=True)])
+    return [
+        vars(detection)
+        | {"text": record.text, "score": round(detection.score, 4)}
+        | ({"error": error} if error else {})
+        for record, error, detection in zip(records, errors, found, strict=True)
+    ]
