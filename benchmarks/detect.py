@@ -14,9 +14,7 @@ from detect_sets import METRICS, Row, is_unread, measure, print_header, print_ro
 
 from dajare_rl.classifier import Detector
 from dajare_rl.data.pairs import load_pairs, split_pairs
-from dajare_rl.phonetics import analyze
-from dajare_rl.phonetics.kana import to_katakana
-from dajare_rl.phonetics.spelling import has_kanji
+from dajare_rl.japanese import has_kanji, to_katakana, words_of
 
 BANDS = ((0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 1.01))
 NOUNS = (
@@ -51,7 +49,7 @@ def held_out_pairs() -> list[Row]:
 
 def toggle_masu(text: str) -> str:
     """Turn a final 〜ます or 〜ました into the plain form. Other text is left as it is."""
-    words = [word for word in analyze(text) if word.reading]
+    words = [word for word in words_of(text) if word.reading]
     for n, word in enumerate(words[-2:], len(words) - 2):
         if n > 0 and word.lemma == "ます" and words[n - 1].pos == "動詞":
             verb = words[n - 1]

@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 from dajare_rl.adversarial.vat import VATConfig
 from dajare_rl.classifier import Detector
-from dajare_rl.phonetics import analyze
+from dajare_rl.japanese import words_of
 from dajare_rl.phonetics.echoes import find_echoes_of
 from dajare_rl.training.classifier import ClassifierConfig
 from dajare_rl.training.classifier.examples import load_examples
@@ -39,7 +39,7 @@ def svm(seed: int, texts: Sequence[str]) -> list[float]:
     """A linear SVM on a bag of words and on the strength of the best echo."""
     train = load_examples(replace(PAPER, seed=seed))[0]
     known = [example.text for example in train]
-    words = TfidfVectorizer(analyzer=lambda text: [word.lemma for word in analyze(text)], min_df=2).fit(known)
+    words = TfidfVectorizer(analyzer=lambda text: [word.lemma for word in words_of(text)], min_df=2).fit(known)
 
     def features(batch: Sequence[str]) -> object:
         return hstack([words.transform(batch), [[strength] for strength in rule(batch)]]).tocsr()

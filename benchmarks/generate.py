@@ -18,9 +18,9 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from dajare_rl.assets import MODELS, PROMPTS
-from dajare_rl.data.edits import normalize
 from dajare_rl.generation.verify import verify
 from dajare_rl.io.records import read_sentences
+from dajare_rl.japanese import normalize
 from dajare_rl.rewriter import TEMPERATURE, TRIES, Rewriter
 
 SAMPLE = 40

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from sklearn.metrics import roc_auc_score
 
-from dajare_rl.data.edits import normalize
 from dajare_rl.evaluation.blind import read_blind, row_id, write_blind
 from dajare_rl.evaluation.metrics import estimate, mean
 from dajare_rl.io.folders import claim
 from dajare_rl.io.records import read_sentences
+from dajare_rl.japanese import normalize
 from dajare_rl.rewriter import TRIES, Rewriter, shortlist
 
 

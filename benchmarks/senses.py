@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from dajare_rl.io.records import read_sentences, read_table
-from dajare_rl.phonetics import analyze, reading_of
+from dajare_rl.japanese import reading_of, words_of
 from dajare_rl.senses import SenseConfig, cluster_senses
 from dajare_rl.senses.vectors import load_encoder
 
@@ -41,8 +41,8 @@ def written(part: str) -> Labelled:
 def respell(kanji: str, kana: str, lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     for line in lines:
         if line.count(kanji) == 1 and kana not in line and 10 <= len(line) <= 60:
-            for word in analyze(line):
-                if (word.surface, word.pos2, word.reading) == (kanji, "普通名詞", reading_of(kana)):
+            for word in words_of(line):
+                if (word.surface, word.subpos, word.reading) == (kanji, "普通名詞", reading_of(kana)):
                     yield line.replace(kanji, kana), kanji
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from dajare_rl.classifier import Detector
-from dajare_rl.data.edits import Edit, normalize, written_offsets
+from dajare_rl.data.edits import Edit
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
@@ -19,9 +19,8 @@ from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.io.records import DAMAGE
+from dajare_rl.japanese import Span, is_japanese, normalize, written_offsets
 from dajare_rl.models.language_model import LanguageModel, default_device
-from dajare_rl.phonetics import is_japanese
-from dajare_rl.phonetics.words import Span
 from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.similarity import content_kept
 

@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).parents[1] / "dajare_rl"
 LAYERS = [
     {"errors"},
     {"assets", "io"},
+    {"japanese"},
     {"phonetics"},
     {"data", "models"},
     {"adversarial", "senses"},

@@ -2,9 +2,8 @@
 
 import random
 
-from dajare_rl.phonetics import analyze
-from dajare_rl.phonetics.kana import spell, to_hiragana, to_katakana
-from dajare_rl.phonetics.spelling import has_kanji
+from dajare_rl.japanese import has_kanji, to_hiragana, to_katakana, words_of
+from dajare_rl.phonetics.kana import spell
 
 _OPENINGS = ("えっと、", "あのね、", "ねえ、", "まあ、", "そういえば、")
 _ENDINGS = ("", "", "。", "！", "？", "です", "です。", "ですね", "だよ", "かな", "と思います。", "www")
@@ -14,7 +13,7 @@ _INTERRUPTIONS = ("ー", "っ", "、", " ", "😊", "…")
 def respell(text: str, rng: random.Random, share: float) -> str:
     """Write a share of the words that have kanji in kana instead."""
     pieces, position = [], 0
-    for word in analyze(text):
+    for word in words_of(text):
         if has_kanji(word.surface) and word.reading and rng.random() < share:
             kana = spell(word.reading)
             pieces += [text[position : word.start], kana if rng.random() < 0.2 else to_hiragana(kana)]

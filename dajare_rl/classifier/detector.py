@@ -15,11 +15,10 @@ from dajare_rl.classifier.checkpoint import Architecture, Checkpoint
 from dajare_rl.classifier.features import GUESSED
 from dajare_rl.classifier.windows import Arrays, encode_candidates
 from dajare_rl.errors import DajareError
-from dajare_rl.phonetics import is_japanese
+from dajare_rl.japanese import Span, is_japanese
 from dajare_rl.phonetics.echoes import find_echoes_of
 from dajare_rl.phonetics.hearings import hear, read_lines
 from dajare_rl.phonetics.lines import Floats, Ints, Lines
-from dajare_rl.phonetics.words import Span
 
 BUNDLED = ASSETS / "detector"
 MAX_CHARACTERS = 20_000

@@ -4,32 +4,13 @@
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass
-from itertools import accumulate
-
-import regex
 
 from dajare_rl.errors import DajareError
+from dajare_rl.japanese import normalize, written_offsets
 
 PUNCTUATION = "、。,.!?…・ "
 MARKED = re.compile(r"([^［］]*)［(?:([^［］→]*)→)?([^［］→]+)］([^［］]*)")
-
-
-def normalize(text: str) -> str:
-    """The form that models read and write: NFKC, a character as the reader sees it at a time."""
-    return text if unicodedata.is_normalized("NFKC", text) else "".join(_characters(text)[1])
-
-
-def written_offsets(text: str) -> dict[int, int]:
-    """From each boundary between characters in `normalize(text)` to the same place in `text`."""
-    written, normal = _characters(text)
-    return dict(zip(_boundaries(normal), _boundaries(written), strict=True))
-
-
-def _characters(text: str) -> tuple[list[str], list[str]]:
-    written = regex.findall(r"\X", text)
-    return written, [unicodedata.normalize("NFKC", character) for character in written]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +63,3 @@ def _shared(first: str, second: str) -> int:
     """How many characters the two open with."""
     differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differences, min(len(first), len(second)))
-
-
-def _boundaries(pieces: list[str]) -> list[int]:
-    return list(accumulate(map(len, pieces), initial=0))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dajare_rl.assets import PAIRS
-from dajare_rl.data.edits import PUNCTUATION, Edit, normalize
+from dajare_rl.data.edits import PUNCTUATION, Edit
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_table, tables_in
+from dajare_rl.japanese import normalize
 
 FITS = ("1", "2", "3")
 DEFAULT_FIT = "2"

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dajare_rl.data.edits import normalize
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
 from dajare_rl.io.records import Document
 from dajare_rl.io.sheets import as_written
+from dajare_rl.japanese import clean, fault, normalize
 from dajare_rl.rewriter import MAX_CHARACTERS
-from dajare_rl.training.sentences import clean, fault
 
 HELD_OUT_CASES = 250
 MAX_CASES = 20_000

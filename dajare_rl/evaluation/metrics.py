@@ -14,7 +14,7 @@ from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from dajare_rl.generation.lexicon import words_of
+from dajare_rl.japanese import words_of
 
 RESAMPLES = 1000
 Statistic = Callable[[NDArray[np.float64]], float]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dajare_rl.evaluation import plots
-from dajare_rl.phonetics.words import Span
+from dajare_rl.japanese import Span
 
 SHOWN_SENTENCES = 500
 

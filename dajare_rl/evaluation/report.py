@@ -11,7 +11,7 @@ from dajare_rl.evaluation import blind
 from dajare_rl.evaluation.metrics import Statistic, estimate
 from dajare_rl.evaluation.page import render
 from dajare_rl.io.folders import staged
-from dajare_rl.phonetics.words import Span
+from dajare_rl.japanese import Span
 
 FORMAT_VERSION = 1
 REPORT, SAMPLES, PAGE, SHEET = "report.json", "samples.jsonl", "report.html", "sheet.csv"

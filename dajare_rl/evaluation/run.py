@@ -7,7 +7,6 @@ from statistics import fmean
 
 from tqdm import tqdm
 
-from dajare_rl.data.edits import normalize
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.evaluation import metrics
 from dajare_rl.evaluation.cases import load_cases
@@ -17,6 +16,7 @@ from dajare_rl.evaluation.scorers import Scorers, Scores
 from dajare_rl.evaluation.systems import Systems
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.io.folders import claim
+from dajare_rl.japanese import normalize
 from dajare_rl.models.language_model import default_device
 from dajare_rl.reward.judge import Judge
 

@@ -12,10 +12,10 @@ from dajare_rl.classifier import Detector
 from dajare_rl.evaluation.config import EvaluationConfig
 from dajare_rl.evaluation.metrics import rep
 from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.japanese import Span
 from dajare_rl.models.encoders import TokenEncoder, sentence_cosines
 from dajare_rl.models.language_model import LanguageModel, all_logits, by_length, hidden_states, positions_of
 from dajare_rl.models.prompt import PromptFormat
-from dajare_rl.phonetics.words import Span
 from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.parts import judged
 from dajare_rl.reward.similarity import content_kept

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from dajare_rl.data.pairs import Pair
-from dajare_rl.phonetics import Word, analyze, sound_key
+from dajare_rl.japanese import Word, words_of
+from dajare_rl.phonetics import sound_key
 
 MAX_ANCHOR_WORDS = 4
 ENOUGH_PLANS = 4
@@ -32,11 +33,6 @@ class Plan:
     @classmethod
     def of(cls, pair: Pair) -> "Plan":
         return cls(pair.anchor, pair.echo, pair.phrase, pair.cue, pair.edit.old, pair.fit, pair.edit.new.endswith("、"))
-
-
-@lru_cache(maxsize=4096)
-def words_of(text: str) -> tuple[Word, ...]:
-    return tuple(analyze(text))
 
 
 def _runs(text: str) -> Iterator[tuple[str, Sequence[Word]]]:

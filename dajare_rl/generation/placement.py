@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from dajare_rl.data.edits import PUNCTUATION
-from dajare_rl.generation.lexicon import Plan, words_of
+from dajare_rl.generation.lexicon import Plan
+from dajare_rl.japanese import words_of
 from dajare_rl.models.prompt import Ids, PromptFormat
 
 OPENERS, CLOSERS = "「『(<[ ", "」』)"

@@ -8,8 +8,8 @@ from itertools import islice
 from dajare_rl.data.edits import Edit
 from dajare_rl.generation.lexicon import Plan
 from dajare_rl.generation.placement import boundaries
+from dajare_rl.japanese import Span
 from dajare_rl.phonetics.echoes import echo_strengths
-from dajare_rl.phonetics.words import Span
 
 BATCH_SIZE = 512
 MAX_GLUE = 5

@@ -14,9 +14,9 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTo
 from transformers.utils import logging
 
 from dajare_rl.errors import DajareError, first_line
+from dajare_rl.japanese import Span
 from dajare_rl.models.folder import hub_name, locate
 from dajare_rl.models.language_model import by_length, fast_dtype
-from dajare_rl.phonetics.words import Span
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer

@@ -1,9 +1,10 @@
 """Readings, morae and echoes of Japanese text. Nothing here imports torch, and every call is thread-safe."""
 
+from dajare_rl.japanese import Word, is_japanese, reading_of, words_of
 from dajare_rl.phonetics.echoes import Echo, echo_strength, find_echoes
 from dajare_rl.phonetics.kana import morae, sound_key
-from dajare_rl.phonetics.spelling import is_japanese
-from dajare_rl.phonetics.words import Word, analyze, reading_of
+
+analyze = words_of
 
 __all__ = [
     "Echo",

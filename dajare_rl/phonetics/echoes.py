@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dajare_rl.japanese import Span
 from dajare_rl.phonetics.hearings import hear
 from dajare_rl.phonetics.lines import Floats, Ints, Lines
 from dajare_rl.phonetics.matches import Matches, find_matches
 from dajare_rl.phonetics.seeds import find_seeds
 from dajare_rl.phonetics.traits import Is
-from dajare_rl.phonetics.words import Span
 
 _CHANCE = 1.2
 """The evidence, in morae, that ordinary sentences reach all the time."""

@@ -8,10 +8,10 @@ from operator import attrgetter
 
 import numpy as np
 
-from dajare_rl.phonetics.kana import to_hiragana, to_katakana
+from dajare_rl.japanese import to_hiragana, to_katakana
+from dajare_rl.japanese.spelling import Spelling, spelling_of
 from dajare_rl.phonetics.lines import Lines, Rereading
 from dajare_rl.phonetics.places import BEGINNINGS
-from dajare_rl.phonetics.spelling import Spelling, normalize
 from dajare_rl.phonetics.tokens import EDGE, Reading, Token, place_token, read_as, tokenize
 from dajare_rl.phonetics.traits import Is
 
@@ -36,7 +36,7 @@ def read_lines(texts: Sequence[str], without: str = "") -> Lines:
     endings = {n: to_katakana(without) for n, stem in enumerate(stems) if without and stem.endswith(without)}
     for n in endings:
         stems[n] = stems[n].removesuffix(without).rstrip(_FINAL_MARKS)
-    spellings = list(map(normalize, stems))
+    spellings = list(map(spelling_of, stems))
     tokens = tokenize([spelling.text for spelling in spellings])
     if any(map(attrgetter("glosses"), spellings)):
         _add_glosses(tokens, spellings)

@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 from itertools import product
 
+from dajare_rl.japanese import to_hiragana, to_katakana
+
 _ROWS = {
     "": "アイウエオ", "k": "カキクケコ", "g": "ガギグゲゴ", "s": "サシスセソ", "z": "ザジズゼゾ",
     "t": "タチツテト", "d": "ダ  デド", "n": "ナニヌネノ", "h": "ハヒフヘホ", "b": "バビブベボ",
@@ -15,8 +17,6 @@ _LONG_VOWELS = {"a": "ア", "i": "イ", "u": "ウ", "e": "イ", "o": "ウ", "": 
 UNVOICED = {"g": "k", "z": "s", "d": "t", "b": "h", "p": "h"}
 _HOMOPHONES = str.maketrans("ヂヅヲヰヱヵヶヴヷヸヹヺ", "ジズオイエカケブバビベボ")
 _FULL_SIZE = str.maketrans("ァィゥェォャュョヮ", "アイウエオヤユヨワ")
-_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
-_HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 _MORA = re.compile("[アウ-ヲヴイ](?<![ッャュョヮゥェォ])[ァィゥェォャュョヮ]?|[ァ-ヺー]")
 _SYLLABLE = re.compile("[ぁ-ゖァ-ヺー][^か-ぢつ-もやゆよ-ろわんカ-ヂツ-モヤユヨ-ロワン]*")
 """A kana and all after it that can change its beat. There are few of these, so their beats are worth caching."""
@@ -28,14 +28,6 @@ SOUNDS = [("-", "", "")] + [
 ]
 """The onset, vowel and length of every beat, after a 0 for silence. Stored detectors depend on this numbering."""
 _NUMBERS = {sound: n for n, sound in enumerate(SOUNDS)}
-
-
-def to_katakana(text: str) -> str:
-    return text.translate(_KATAKANA)
-
-
-def to_hiragana(text: str) -> str:
-    return text.translate(_HIRAGANA)
 
 
 def morae(reading: str) -> list[str]:

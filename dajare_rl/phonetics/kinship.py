@@ -4,10 +4,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from dajare_rl.japanese import has_kanji
+from dajare_rl.japanese.mecab import entries
 from dajare_rl.phonetics.lines import Ints, Lines, each
-from dajare_rl.phonetics.mecab import entries
 from dajare_rl.phonetics.roots import beat_roots
-from dajare_rl.phonetics.spelling import has_kanji
 from dajare_rl.phonetics.tokens import EDGE, Token
 from dajare_rl.phonetics.traits import Is
 

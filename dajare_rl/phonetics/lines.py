@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dajare_rl.japanese import Span
+from dajare_rl.japanese.spelling import Spelling
 from dajare_rl.phonetics.roots import beat_places
 from dajare_rl.phonetics.similarity import KEY
-from dajare_rl.phonetics.spelling import Spelling
 from dajare_rl.phonetics.tokens import EDGE, RECORD, Token
 from dajare_rl.phonetics.traits import Is
-from dajare_rl.phonetics.words import Span
 
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dajare_rl.phonetics.kana import spell, to_hiragana
+from dajare_rl.japanese import to_hiragana
+from dajare_rl.japanese.mecab import is_unknown, look_up, path_cost, surface_of
+from dajare_rl.phonetics.kana import spell
 from dajare_rl.phonetics.lines import Ints, Lines
-from dajare_rl.phonetics.mecab import is_unknown, look_up, path_cost, surface_of
 from dajare_rl.phonetics.slots import is_misplaced, is_predicate
 from dajare_rl.phonetics.tokens import EDGE, Token
 from dajare_rl.phonetics.traits import Is

@@ -1,7 +1,7 @@
 """Place names that the tagger misreads or takes apart: 放出 is ハナテン, and 八戸 is not eight houses."""
 
 from dajare_rl.assets import ASSETS
-from dajare_rl.phonetics.mecab import entries
+from dajare_rl.japanese.mecab import entries
 
 _ROWS = (ASSETS / "detector" / "places.tsv").read_text(encoding="utf-8").splitlines()[1:]
 _READINGS = dict(row.split("\t") for row in _ROWS)

@@ -4,8 +4,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from dajare_rl.phonetics.kana import sound_key, spell, to_hiragana, to_katakana
-from dajare_rl.phonetics.mecab import entries
+from dajare_rl.japanese import to_hiragana, to_katakana
+from dajare_rl.japanese.mecab import entries
+from dajare_rl.phonetics.kana import sound_key, spell
 from dajare_rl.phonetics.roots import beat_places
 from dajare_rl.phonetics.similarity import KEY
 from dajare_rl.phonetics.tokens import EDGE, Token

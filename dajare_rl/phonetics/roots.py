@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
+from dajare_rl.japanese import has_kanji
+from dajare_rl.japanese.mecab import listing, readings_in
+from dajare_rl.japanese.text import KANJI
 from dajare_rl.phonetics.kana import sound_key
-from dajare_rl.phonetics.mecab import listing, readings_in
-from dajare_rl.phonetics.spelling import KANJI, has_kanji
 from dajare_rl.phonetics.tokens import Token
 
 _PIECES = re.compile(f"([{KANJI}])|([^{KANJI}]+)")

@@ -5,25 +5,22 @@ import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import starmap
 from typing import NamedTuple
 
-from dajare_rl.phonetics.kana import KEYS, RHYMES, morae, sound_key, sounds, to_katakana
-from dajare_rl.phonetics.latin import read_latin, spell_out
-from dajare_rl.phonetics.mecab import Entry, best_paths, look_up, readings_in
-from dajare_rl.phonetics.numerals import as_digits, other_number_readings, read_counted, read_number
+from dajare_rl.japanese import to_katakana, tokens
+from dajare_rl.japanese.latin import spell_out
+from dajare_rl.japanese.mecab import readings_in
+from dajare_rl.japanese.numerals import other_number_readings
+from dajare_rl.phonetics.kana import KEYS, RHYMES, sound_key, sounds
 from dajare_rl.phonetics.places import place_reading
 from dajare_rl.phonetics.traits import Is, role_of, traits_of
 
-# UniDic's first choice for these is the formal reading, not the everyday one.
-_USUAL_READINGS = {"私": "ワタシ", "日本": "ニホン", "明日": "アシタ"}
 # A reader's eye also hears these as they are spelled: ハエは速え.
 _SPELLED_PARTICLES = {"は": "ハ", "へ": "ヘ"}
 # In quick speech ビヨーイン is ビョーイン.
 _GLIDES = {"ヤ": "ャ", "ア": "ャ", "ユ": "ュ", "ヨ": "ョ"}
 _GLIDING = re.compile("(?<=[キギシジチニヒビピミリ])[ヤアユヨ]")
 _COST_MARGIN = 4000
-_MAX_CACHED = 1 << 17
 
 RECORD = (
     ("traits", "q"),
@@ -66,12 +63,11 @@ class Token:
     etymon: str
     traits: int
     others: tuple[Reading, ...]
-    is_numeral: bool = field(init=False)
     sounds: str = field(init=False)
     record: bytes = field(init=False)
 
     def __post_init__(self) -> None:
-        surface, self.is_numeral = self.surface, self.pos2 == "数詞"
+        surface = self.surface
         self.sounds = sounds(self.reading) if self.pos else "\0"
         rhyme, kanji = self.sounds.translate(RHYMES), 0
         if self.traits & (Is.KANJI | Is.KANJI_LEMMA):
@@ -92,7 +88,6 @@ class Token:
 
 EDGE = Token("\n", "\n", "", "", "", "", "", Is.EDGE, ())
 """Stands before and after each text, and has one silent beat."""
-_known = {"": EDGE}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -112,42 +107,26 @@ def place_token(name: str) -> Token | None:
 
 def tokenize(texts: Iterable[str]) -> list[Token]:
     """Split normalised texts, with an `EDGE` around each. Spaces are dropped, and all else is in one token."""
-    names = best_paths(texts)
-    tokens = list(map(_tokens_for(set(names)).__getitem__, names))
-    for n in [n for n, token in enumerate(tokens) if token.is_numeral]:
-        number, counter = tokens[n : n + 2]
-        if counter.pos in ("名詞", "接尾辞") and counter.pos2 != "数詞" and (digits := as_digits(number.lemma)):
-            tokens[n : n + 2] = map(read_as, (number, counter), read_counted(digits, counter.surface, counter.reading))
-    return tokens
+    return list(map(_token, tokens.tokenize(texts)))
 
 
-def _tokens_for(names: set[str]) -> dict[str, Token]:
-    """A table that holds at least these names. New words are looked up together, which saves calls to MeCab."""
-    global _known
-    # A full table is replaced and never cleared, since another thread may be reading it.
-    known = _known = _known if len(_known) < _MAX_CACHED else {"": EDGE}
-    if new := list(names.difference(known)):
-        known.update(zip(new, list(starmap(_token, look_up(new))), strict=True))
-    return known
-
-
-def _token(entry: Entry, listing: str) -> Token:
-    surface, pos, pos2, lemma, reading, origin, _, etymon = entry
+@lru_cache(maxsize=1 << 17)
+def _token(word: tokens.Token) -> Token:
+    if word is tokens.EDGE:
+        return EDGE
+    surface, pos, pos2, lemma, reading = word.surface, word.pos, word.subpos, word.lemma, word.reading
+    origin, etymon, listing = word.origin, word.etymon, word.listing
     common: tuple[str, ...] = ()
     if surface.isascii() and surface.isalpha():
-        pos, pos2, lemma, origin, reading = "名詞", "普通名詞", surface.lower(), "外", read_latin(surface)
-        etymon = lemma
         common = (spell_out(surface),) if surface.isupper() else ()
-    elif pos2 == "数詞" and (digits := as_digits(surface)):
-        lemma, reading, common = digits, read_number(digits), other_number_readings(digits)
-    elif surface in _USUAL_READINGS:
-        reading = _USUAL_READINGS[surface]
+    elif pos2 == "数詞" and not word.is_settled:
+        common = other_number_readings(lemma)
     elif pos == "助詞" and surface in _SPELLED_PARTICLES:
         common = (_SPELLED_PARTICLES[surface],)
-    elif not reading:
-        reading = "".join(morae(surface))
     traits = traits_of(surface, lemma, pos, pos2, origin, etymon)
-    ambiguous = traits & Is.KANJI and listing.count(f"\t{reading}\t{origin}\n") < listing.count("\n")
+    ambiguous = (
+        traits & Is.KANJI and not word.is_settled and listing.count(f"\t{reading}\t{origin}\n") < listing.count("\n")
+    )
     listed = _other_readings(surface, reading, listing) if ambiguous else ()
     if traits & Is.CONTENT and _GLIDING.search(reading):
         common += (_GLIDING.sub(lambda found: _GLIDES[found[0]], reading),)

@@ -2,8 +2,9 @@
 
 from functools import cache
 
+from dajare_rl.japanese import has_kanji
+from dajare_rl.japanese.tokens import is_content
 from dajare_rl.phonetics.places import BEGINNINGS
-from dajare_rl.phonetics.spelling import has_kanji
 
 
 class Is:
@@ -17,7 +18,6 @@ class Is:
     BEFORE_NOUN, MARKS_NOUN, AMBIGUOUS, BEGINS_PLACE, EDGE = (1 << n for n in range(23, 28))
 
 
-_CONTENT_POS = frozenset({"名詞", "動詞", "形容詞", "形状詞", "副詞"})
 _POS = {
     "名詞": Is.NOUN, "動詞": Is.VERB, "形容詞": Is.ADJECTIVE | Is.BEFORE_NOUN, "形状詞": Is.ADVERB,
     "副詞": Is.ADVERB | Is.BEFORE_NOUN, "代名詞": Is.PRONOUN, "連体詞": Is.PRONOUN | Is.BEFORE_NOUN,
@@ -40,11 +40,6 @@ _ROLES = (
 ROLE_OF = {name: n for n, names in enumerate(_ROLES, 1) for name in names}
 ROLES = len(_ROLES) + 1
 """Stored detectors depend on their order."""
-
-
-def is_content(pos: str, pos2: str) -> bool:
-    """Whether this is a noun, verb, adjective or adverb, and not an auxiliary stem such as よう."""
-    return pos in _CONTENT_POS and pos2 != "助動詞語幹"
 
 
 def traits_of(surface: str, lemma: str, pos: str, pos2: str, origin: str, etymon: str) -> int:

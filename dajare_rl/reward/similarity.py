@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from dajare_rl.errors import DajareError
-from dajare_rl.generation.lexicon import words_of
+from dajare_rl.japanese import words_of
 from dajare_rl.models.encoders import sentence_cosines
 from dajare_rl.reward.parts import RewardFunction
 

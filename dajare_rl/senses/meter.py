@@ -8,8 +8,8 @@ from torch.nn.functional import normalize
 
 from dajare_rl.assets import PROMPTS
 from dajare_rl.io.records import read_sentences
+from dajare_rl.japanese import words_of
 from dajare_rl.models.language_model import LanguageModel, hidden_states
-from dajare_rl.phonetics import analyze
 from dajare_rl.senses.repeats import Repeat
 from dajare_rl.senses.usages import PREDICATES, Usage
 from dajare_rl.senses.vectors import contextual_vectors, load_encoder
@@ -29,7 +29,7 @@ class SenseMeter:
     def __init__(self) -> None:
         self._encoder = load_encoder(ENCODER)
         self._language = LanguageModel.load("base")
-        words = [word for text in read_sentences(PROMPTS) for word in analyze(text)]
+        words = [word for text in read_sentences(PROMPTS) for word in words_of(text)]
         counts = [Counter(word.lemma for word in words if word.pos in kinds) for kinds in (PREDICATES, ("名詞",))]
         self._predicates, self._nouns = (
             self._alone([lemma for lemma, _ in own.most_common(GLOSSES)]) for own in counts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from dajare_rl.phonetics import Word, analyze
+from dajare_rl.japanese import Word, words_of
 from dajare_rl.senses.usages import NOUNS, PREDICATES, Usage
 
 FARTHEST = 15
@@ -37,7 +37,7 @@ class Repeat:
 
 def find_repeats(text: str) -> Iterator[Repeat]:
     """Each noun, verb or adjective that has just been used in the same spelling, in any inflected form."""
-    words = analyze(text)
+    words = words_of(text)
     latest: dict[tuple[str, str], int] = {}
     for j, word in enumerate(words):
         if not _can_be_played_on(words, j):
@@ -56,7 +56,7 @@ def find_repeats(text: str) -> Iterator[Repeat]:
 def _can_be_played_on(words: Sequence[Word], n: int) -> bool:
     """A verb or adjective needs a noun of its own to fix its sense, and a noun must be no part of a compound."""
     word = words[n]
-    if word.lemma in _LIGHT_WORDS or word.pos2 in ("数詞", "固有名詞") or word.surface.isascii():
+    if word.lemma in _LIGHT_WORDS or word.subpos in ("数詞", "固有名詞") or word.surface.isascii():
         return False
     if word.pos in PREDICATES:
         return bool(_argument(words, n))
@@ -68,14 +68,14 @@ def _can_be_played_on(words: Sequence[Word], n: int) -> bool:
 def _argument(words: Sequence[Word], n: int) -> str:
     """The noun just before a verb or adjective, with only particles between: 電話をかけ, 法律にも明るい."""
     at = n - 1
-    while at >= 0 and words[at].pos2 in ("格助詞", "係助詞"):
+    while at >= 0 and words[at].subpos in ("格助詞", "係助詞"):
         at -= 1
     return words[at].surface if 0 <= at < n - 1 and words[at].pos in NOUNS else ""
 
 
 def _clause_end(words: Sequence[Word]) -> int:
     """Where the clause of the first word ends. A noun's runs on to its verb: 手を洗ってから|次の."""
-    pauses = [n for n, word in enumerate(words) if word.pos2 in ("接続助詞", "読点", "句点")]
+    pauses = [n for n, word in enumerate(words) if word.subpos in ("接続助詞", "読点", "句点")]
     last = pauses[-1] if pauses and words[0].pos == "名詞" else 0
     while last + 1 < len(words) and words[last + 1].pos in ("助詞", "助動詞", "補助記号"):
         last += 1

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from dajare_rl.errors import DajareError
-from dajare_rl.phonetics import Word, analyze
-from dajare_rl.phonetics.words import Span
+from dajare_rl.japanese import Span, Word, words_of
 
 MAX_WORD = 50
 CONTEXT = 64
@@ -57,7 +56,7 @@ class Target:
     def __init__(self, word: str) -> None:
         if len(word) > MAX_WORD:
             raise DajareError(f"the word has {len(word):,} characters, and the limit is {MAX_WORD}")
-        words = analyze(word)
+        words = words_of(word)
         if not any(part.reading for part in words):
             raise DajareError(f"{word!r} is not a word")
         self.key = "".join(_fold(part.surface) for part in words)
@@ -67,7 +66,7 @@ class Target:
         self._inflects = len(self.key) > 1 and self.key[-1] in "うくぐすつぬぶむるい"
         self._stem = self.key.removesuffix(ending if self._irregular else self.key[-1] * self._inflects)
         # The tagger is unsure of a lone word in kana, so it is shown one in a noun's place.
-        framed = analyze(f"その{self.key}を")[1:-1]
+        framed = words_of(f"その{self.key}を")[1:-1]
         self._in_kana = len(self.key) > 1 and _HIRAGANA.match(self.key) is not None and len(framed) == 1
         self._kana_noun = self._in_kana and framed[0].pos == "名詞"
         self._reading = "".join(part.reading for part in words)
@@ -75,7 +74,7 @@ class Target:
     def spans(self, text: str) -> list[Span]:
         if self._stem not in _fold(text):
             return []
-        words = analyze(text)
+        words = words_of(text)
         keys = [_fold(word.surface) for word in words]
         joined, starts = "".join(keys), [0, *accumulate(map(len, keys))]
         found = []

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer
 
-from dajare_rl.phonetics import Word, analyze
+from dajare_rl.japanese import Word, words_of
 from dajare_rl.senses.usages import Usage
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def neighbour_vectors(usages: Sequence[Usage], encoder: "TokenEncoder", layer: i
 def _context(usage: Usage) -> tuple[dict[int, Word], list[Word]]:
     """The words next to a usage, by their distance from it, and all the other words of its sentence."""
     before, after = usage.sides()
-    words = analyze(before + usage.surface + after)
+    words = words_of(before + usage.surface + after)
     left = [word for word in words if word.end <= len(before)]
     right = [word for word in words if word.start >= len(before) + len(usage.surface)]
     places = dict(enumerate(left, -len(left))) | dict(enumerate(right, 1))
@@ -83,5 +83,5 @@ def _features(usage: Usage) -> list[str]:
     features = [f"form {usage.surface}", *(f"bag {word.lemma}" for word in others if word.is_content)]
     for at, word in neighbours.items():
         features += [f"{at} form {word.surface}", f"{at} lemma {word.lemma}"]
-        features += [f"{at} pos {word.pos}", f"{at} pos {word.pos} {word.pos2}"]
+        features += [f"{at} pos {word.pos}", f"{at} pos {word.pos} {word.subpos}"]
     return features

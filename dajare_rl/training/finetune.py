@@ -12,7 +12,7 @@ from transformers import set_seed
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.edits import Edit
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import load_pairs, split_pairs, working_pairs
 from dajare_rl.errors import DajareError
@@ -21,6 +21,7 @@ from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.io.folders import claim, staged
 from dajare_rl.io.records import read_table
 from dajare_rl.io.sheets import as_written
+from dajare_rl.japanese import normalize
 from dajare_rl.models.language_model import LanguageModel, all_logits, autocast, default_device, positions_of, unwrapped
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.config import FinetuneConfig

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from dajare_rl.data.edits import normalize
 from dajare_rl.data.labels import BITS
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_sentences
 from dajare_rl.io.sheets import FORMULA_STARTS, require_new, write_sheet
+from dajare_rl.japanese import normalize
 from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.config import ProposeConfig
 

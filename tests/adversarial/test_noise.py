@@ -3,7 +3,7 @@ import random
 import pytest
 
 from dajare_rl.adversarial.noise import mistype, respell, restyle
-from dajare_rl.phonetics.kana import to_hiragana
+from dajare_rl.japanese import to_hiragana
 
 TEXT = "東京で猫が寝転んだ。"
 

@@ -13,8 +13,8 @@ from dajare_rl.classifier.checkpoint import WEIGHTS, Checkpoint
 from dajare_rl.classifier.cpdn import LENGTH, encode_readings
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_table
+from dajare_rl.japanese import to_hiragana
 from dajare_rl.phonetics import find_echoes
-from dajare_rl.phonetics.kana import to_hiragana
 from dajare_rl.training.classifier import ClassifierConfig, train_classifier
 from dajare_rl.training.classifier.examples import WRITTEN, load_examples
 from dajare_rl.training.classifier.metrics import classification_metrics

@@ -13,8 +13,7 @@ from dajare_rl.classifier.checkpoint import SETTINGS, WEIGHTS, Checkpoint
 from dajare_rl.classifier.detector import BUNDLED
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_table
-from dajare_rl.phonetics import is_japanese
-from dajare_rl.phonetics.kana import to_katakana
+from dajare_rl.japanese import is_japanese, to_katakana
 from dajare_rl.training.classifier.networks import build_network, export
 
 HERE = Path(__file__).parent

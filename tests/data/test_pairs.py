@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dajare_rl.data.edits import Edit, normalize
+from dajare_rl.data.edits import Edit
 from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import is_held_out, load_pairs, split_pairs, working_pairs
 from dajare_rl.errors import DajareError
+from dajare_rl.japanese import normalize
 
 TEXT = st.text("あかがｶﾞ傘Ａ…。😂゙㍿", max_size=8)
 

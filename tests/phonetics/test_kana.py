@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dajare_rl.japanese import to_hiragana
 from dajare_rl.phonetics import morae, sound_key
-from dajare_rl.phonetics.kana import beats, sounds, spell, to_hiragana
+from dajare_rl.phonetics.kana import beats, sounds, spell
 from dajare_rl.phonetics.similarity import SIMILARITY
 
 KANA = st.text(st.characters(min_codepoint=ord("ァ"), max_codepoint=ord("ヶ")) | st.just("ー"), max_size=12)

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from dajare_rl.assets import PROMPTS
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_sentences
+from dajare_rl.japanese import clean
 from dajare_rl.training.pretraining import rewrites
 from dajare_rl.training.pretraining.config import PretrainConfig
 from dajare_rl.training.pretraining.corpus import Corpus, Source, sentences_in
 from dajare_rl.training.pretraining.phrases import join, split_phrases
 from dajare_rl.training.pretraining.rewrites import Rewrite, Slots
-from dajare_rl.training.sentences import clean
 
 SENTENCES = [clean(text) for text in read_sentences(PROMPTS)[:600]]
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from dajare_rl.data.pairs import Pair
-from dajare_rl.phonetics import Word, analyze, morae, sound_key
-from dajare_rl.phonetics.kana import spell, to_hiragana
-from dajare_rl.phonetics.mecab import entries
-from dajare_rl.phonetics.spelling import has_kanji
+from dajare_rl.japanese import Word, has_kanji, to_hiragana, words_of
+from dajare_rl.japanese.mecab import entries
+from dajare_rl.phonetics import morae, sound_key
+from dajare_rl.phonetics.kana import spell
 
 _LINKS = ("が", "は", "を", "で", "に", "の", "と", "も", "、", "だけに", "なら")
 _REPEATS = (
@@ -26,12 +26,12 @@ class Synthesizer:
 
     def __init__(self, sentences: Sequence[str], rng: random.Random) -> None:
         self.rng = rng
-        self.sentences = [words for words in map(analyze, sentences) if words]
+        self.sentences = [words for words in map(words_of, sentences) if words]
         nouns = {w.surface: w for words in self.sentences for w in words if _is_noun(w)}
         self.nouns = list(nouns.values())
         short = [noun for noun in self.nouns if len(noun.reading) <= 4]
-        self.short_nouns = [noun for noun in short if noun.pos2 != "固有名詞"]
-        self.short_names = [noun for noun in short if noun.pos2 == "固有名詞"]
+        self.short_nouns = [noun for noun in short if noun.subpos != "固有名詞"]
+        self.short_names = [noun for noun in short if noun.subpos == "固有名詞"]
         self.by_sound: dict[str, list[Word]] = defaultdict(list)
         self.by_kanji: dict[str, list[Word]] = defaultdict(list)
         for noun in self.nouns:
@@ -55,7 +55,7 @@ class Synthesizer:
         words, noun, first, last = found
         hiding = to_hiragana(spell("".join(word.reading for word in words[first : last + 1])))
         sound = to_hiragana(spell(noun.reading))
-        stands_out = noun.pos2 == "固有名詞" or not has_kanji(noun.surface)
+        stands_out = noun.subpos == "固有名詞" or not has_kanji(noun.surface)
         if not stands_out or sound not in hiding or words[first].pos == "名詞":
             return None
         return _text(words[:first]) + hiding.replace(sound, noun.surface, 1) + _text(words[last + 1 :])
@@ -63,8 +63,8 @@ class Synthesizer:
     def bent(self, pair: Pair) -> str | None:
         """A short pun in which the noun's own kana are written in place of its echo: タンスにしまっタンス."""
         noun, echo, phrase = pair.anchor, pair.echo, pair.phrase
-        anchor, start = analyze(noun), phrase.find(echo)
-        hiding = [word for word in analyze(phrase) if word.start < start + len(echo) and word.end > start]
+        anchor, start = words_of(noun), phrase.find(echo)
+        hiding = [word for word in words_of(phrase) if word.start < start + len(echo) and word.end > start]
         # In the place of another noun, the kana would only say this one again.
         if len(anchor) != 1 or not _is_noun(anchor[0]) or start < 0 or any(word.pos == "名詞" for word in hiding):
             return None
@@ -121,7 +121,7 @@ class Synthesizer:
         forms = [noise, to_hiragana(noise), to_hiragana(noise + self.rng.choice(_SYLLABLES))]
         return self.rng.choice(_REPEATS + _LISTS).format(*self.rng.choices(forms, k=2))
 
-    def _hidden_noun(self, sizes: tuple[int, ...]) -> tuple[list[Word], Word, int, int] | None:
+    def _hidden_noun(self, sizes: tuple[int, ...]) -> tuple[tuple[Word, ...], Word, int, int] | None:
         """A sentence, a noun that is not in it, and the first and last of its words that hide the noun's sound."""
         words = self.rng.choice(self.sentences)
         keys = [sound_key(word.reading) for word in words]
@@ -153,4 +153,4 @@ def _stands_alone(words: Sequence[Word], n: int) -> bool:
 
 
 def _is_noun(word: Word) -> bool:
-    return word.pos == "名詞" and word.pos2 != "数詞" and len(word.reading) > 1 and not word.surface.isascii()
+    return word.pos == "名詞" and word.subpos != "数詞" and len(word.reading) > 1 and not word.surface.isascii()

@@ -4,10 +4,10 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from dajare_rl.data.edits import normalize
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_table
 from dajare_rl.io.text import read_text
+from dajare_rl.japanese import normalize
 from dajare_rl.training.encoder.config import EncoderConfig
 
 LABELS = ("entailment", "neutral", "contradiction")

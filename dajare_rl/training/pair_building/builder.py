@@ -10,12 +10,11 @@ from dajare_rl.classifier import Detector
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.io.records import Record, read_records
 from dajare_rl.io.sheets import require_new, write_sheet
+from dajare_rl.japanese import clean, fault, is_japanese
 from dajare_rl.models.encoders import Cosines, sentence_cosines
 from dajare_rl.models.language_model import default_device
-from dajare_rl.phonetics import is_japanese
 from dajare_rl.training.pair_building.config import PairsConfig
 from dajare_rl.training.pair_building.translation import Marian, Translator
-from dajare_rl.training.sentences import clean, fault
 
 MAX_CHARACTERS = 200
 BATCHES_AT_ONCE = 8

@@ -22,15 +22,14 @@ from accelerate.utils import broadcast_object_list, gather_object, set_seed
 from tqdm import tqdm
 
 from dajare_rl.classifier import Detector
-from dajare_rl.data.edits import normalize
 from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.sampler import Episode
 from dajare_rl.io.records import read_sentences
+from dajare_rl.japanese import is_japanese, normalize
 from dajare_rl.models.language_model import LanguageModel
-from dajare_rl.phonetics import is_japanese
 from dajare_rl.reward.total import build_reward
 from dajare_rl.training.ppo.config import TrainConfig, new_run_path
 from dajare_rl.training.ppo.run_folder import Progress, RunFolder

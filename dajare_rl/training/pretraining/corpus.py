@@ -10,8 +10,8 @@ from pathlib import Path
 from dajare_rl.data.pairs import is_held_out
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_records, read_table
+from dajare_rl.japanese import clean, fault
 from dajare_rl.training.pretraining.config import PretrainConfig
-from dajare_rl.training.sentences import clean, fault
 
 MAX_CHARACTERS = 500
 MIN_SENTENCES = 100

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from dajare_rl.phonetics import analyze, mecab
+from dajare_rl.japanese import words_of
 
 FUNCTION = frozenset({"助詞", "助動詞"})
 PUNCTUATION = frozenset({"補助記号", "空白"})
@@ -43,7 +43,7 @@ class _Word(NamedTuple):
     """With the spaces and emoji that follow it, so that the words add up to the sentence."""
     surface: str
     pos: str
-    pos2: str
+    subpos: str
     lemma: str
     form: str
     """How it is inflected, such as 連体形-一般, or ""."""
@@ -67,25 +67,25 @@ def split_phrases(sentence: str) -> list[Phrase]:
 
 
 def _words(sentence: str) -> list[_Word]:
-    words, inflections = analyze(sentence), mecab.inflections(sentence)
+    words = words_of(sentence)
     cuts = [0, *(word.start for word in words[1:]), len(sentence)]
     return [
-        _Word(sentence[start:end], w.surface, w.pos, w.pos2, w.lemma, *inflections.get((w.start, w.end), ("", "")))
+        _Word(sentence[start:end], w.surface, w.pos, w.subpos, w.lemma, w.form, w.base if w.form else "")
         for w, start, end in zip(words, cuts, cuts[1:], strict=False)
     ]
 
 
 def _continues(last: _Word, word: _Word) -> bool:
-    if word.pos2 == "括弧開":
+    if word.subpos == "括弧開":
         return False
     if word.pos in FUNCTION or word.pos in PUNCTUATION or word.pos == "接尾辞":
         return True
-    if last.pos == "接頭辞" or last.pos2 == "括弧開" or word.pos2 == "助動詞語幹":
+    if last.pos == "接頭辞" or last.subpos == "括弧開" or word.subpos == "助動詞語幹":
         return True
     if word.pos == "名詞":
         return last.pos in ("名詞", "接尾辞")
-    if word.pos2 == "非自立可能":
-        after_te = last.pos2 == "接続助詞" and last.surface in ("て", "で")
+    if word.subpos == "非自立可能":
+        after_te = last.subpos == "接続助詞" and last.surface in ("て", "で")
         after_stem = last.pos in PREDICATE and last.form.startswith("連用")
         light_verb = last.pos in ("名詞", "副詞") and word.lemma in ("為る", "出来る")
         return after_te or after_stem or light_verb
@@ -94,7 +94,7 @@ def _continues(last: _Word, word: _Word) -> bool:
 
 def _phrase(words: list[_Word], is_last: bool) -> Phrase:
     spoken = [word for word in words if word.pos not in PUNCTUATION] or words
-    role = Role.SENTENCE_END if is_last else _role(spoken, before_comma=words[-1].pos2 == "読点")
+    role = Role.SENTENCE_END if is_last else _role(spoken, before_comma=words[-1].subpos == "読点")
     ends = (i for i, word in enumerate(words) if i and (word.pos in FUNCTION or word.pos in PUNCTUATION))
     cut = next(ends, len(words))
     content, suffix = ("".join(word.text for word in part) for part in (words[:cut], words[cut:]))
@@ -105,9 +105,13 @@ def _phrase(words: list[_Word], is_last: bool) -> Phrase:
 def _role(spoken: list[_Word], before_comma: bool) -> Role:
     last = spoken[-1]
     inflected = any(word.pos in PREDICATE or word.pos == "助動詞" for word in spoken)
-    if last.pos == "連体詞" or last.form.startswith("連体") or (last.surface, last.pos2) == ("の", "格助詞"):
+    if last.pos == "連体詞" or last.form.startswith("連体") or (last.surface, last.subpos) == ("の", "格助詞"):
         return Role.ADNOMINAL
-    if last.pos2 == "接続助詞" or last.form.startswith("仮定") or (last.surface == "で" and inflected and before_comma):
+    if (
+        last.subpos == "接続助詞"
+        or last.form.startswith("仮定")
+        or (last.surface == "で" and inflected and before_comma)
+    ):
         return Role.CLAUSE_END
     if last.pos == "動詞" and last.form.startswith("連用"):
         return Role.CLAUSE_END

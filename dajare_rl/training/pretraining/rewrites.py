@@ -8,7 +8,7 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from dajare_rl.phonetics import is_japanese
+from dajare_rl.japanese import is_japanese
 from dajare_rl.training.pretraining.phrases import Phrase, Role, join
 
 MARKS = "、。!?…「」『』()・,. 〜♪"

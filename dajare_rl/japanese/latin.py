@@ -3,7 +3,7 @@
 import string
 from functools import lru_cache
 
-from dajare_rl.phonetics.mecab import entries
+from dajare_rl.japanese.mecab import entries
 
 _LETTER_NAMES = (
     "エー ビー シー ディー イー エフ ジー エイチ アイ ジェー ケー エル エム "

@@ -7,10 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-KANJI = "々〆㐀-䶿一-鿿豈-﫿\U00020000-\U0003134f"
+from dajare_rl.japanese.text import KANJI
 
-_JAPANESE = re.compile(f"[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ{KANJI}]")
-_KANJI = re.compile(f"[{KANJI}]")
 _PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』!?0-9A-VX-Za-vx-z.:%-]*")
 _STARTS, _ENDS, _NO_GLOSSES = range(sys.maxsize), range(1, sys.maxsize), dict[int, str]()
 _MARKS = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
@@ -33,16 +31,7 @@ class Spelling(NamedTuple):
     """The kana of 市場(いちば), by the index in `ends` of the glossed word's last character."""
 
 
-def is_japanese(text: str) -> bool:
-    """Whether the text holds any kana or kanji."""
-    return _JAPANESE.search(text) is not None
-
-
-def has_kanji(text: str) -> bool:
-    return _KANJI.search(text) is not None
-
-
-def normalize(original: str) -> Spelling:
+def spelling_of(original: str) -> Spelling:
     """Apply NFKC, join detached dakuten, and take out emoji, laughter, URLs and bracketed readings."""
     plain = original.replace("！", "!").replace("？", "?")
     if _PLAIN.fullmatch(plain) and not ("ー" in plain and _DRAWL.search(plain)):

@@ -16,9 +16,9 @@ import unidic_lite
 # would still take a third of its time, so a path names each word only by what the search knows of it: its spelling,
 # its two context ids and its cost. A word that the dictionary lacks is printed whole.
 _NAME = r"%m\t%phl %phr\t%c\t"
-_KNOWN = _NAME + r"%f[0]\t%f[1]\t%f[7]\t%f[9]\t%f[12]"
-_UNKNOWN = _NAME + r"%f[0]\t%f[1]\t\t\t"
-_READING = re.compile(r" [0-9]+\t(-?[0-9]+)\t[^\t]*\t[^\t]*\t[^\t]*\t([^\t]+)\t(.*)")
+_KNOWN = _NAME + r"%f[0]\t%f[1]\t%f[2]\t%f[4]\t%f[5]\t%f[10]\t%f[7]\t%f[9]\t%f[12]"
+_UNKNOWN = _NAME + r"%f[0]\t%f[1]\t%f[2]\t\t\t\t\t\t"
+_READING = re.compile(r" [0-9]+\t(-?[0-9]+)\t(?:[^\t]*\t){7}([^\t]+)\t(.*)")
 _ONE_SPELLING = re.compile(r"(([^\t\n]+)\t.*\n(?:\2\t.*\n)*)")
 _LONGEST_WORD = 32
 _WORDS_AT_ONCE = 32
@@ -31,7 +31,12 @@ _LOCK = threading.Lock()  # a tagger reuses one output buffer
 class Entry(NamedTuple):
     surface: str
     pos: str
-    pos2: str
+    subpos: str
+    detail: str
+    conjugation: str
+    form: str
+    base: str
+    """These six are as in `Word`."""
     lemma: str
     """Empty if the dictionary lacks the word."""
     reading: str
@@ -61,18 +66,6 @@ def path_cost(text: str) -> tuple[int, list[str]]:
     with _LOCK:
         *names, cost = _tagger(every_entry=False).parse(text).split("\n")
     return int(cost), names
-
-
-def inflections(text: str) -> dict[tuple[int, int], tuple[str, str]]:
-    """By span, how each inflected word is inflected (cForm), and its dictionary form in this spelling (orthBase)."""
-    found, end = {}, 0
-    with _LOCK:
-        for node in _tagger(every_entry=False)(text):
-            end += len(node.white_space + node.surface)
-            features = node.feature_raw.split(",")
-            if features[5] != "*":
-                found[end - len(node.surface), end] = features[5], features[10]
-    return found
 
 
 def surface_of(name: str) -> str:
@@ -105,10 +98,10 @@ def readings_in(listed: str) -> list[tuple[int, str, str]]:
 
 
 def _entry(line: str) -> Entry:
-    surface, _, cost, pos, pos2, lemma, reading, origin = line.split("\t")
+    surface, _, cost, *tags, lemma, reading, origin = line.split("\t")
     # UniDic tells homographs apart with a tail, as in 円-助数詞 and イクラ-ikra.
     lemma, _, tail = lemma.partition("-")
-    return Entry._make((surface, pos, pos2, lemma, reading, origin, int(cost), tail.lower() if tail.isascii() else ""))
+    return Entry._make((surface, *tags, lemma, reading, origin, int(cost), tail.lower() if tail.isascii() else ""))
 
 
 def listing(surface: str) -> str:

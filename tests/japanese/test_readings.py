@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dajare_rl.assets import ASSETS
-from dajare_rl.phonetics import analyze, is_japanese, mecab, reading_of, tokens
-from dajare_rl.phonetics.numerals import read_number
-from dajare_rl.phonetics.spelling import normalize
+from dajare_rl.japanese import is_japanese, mecab, reading_of, tokens, words_of
+from dajare_rl.japanese.numerals import read_number
+from dajare_rl.japanese.spelling import spelling_of
 
 AWKWARD = st.text(st.sampled_from("猫市場一日はねこカサーっｶﾞ゛\u3099１0,(か) wA😀\u200d\0\n\t\ud800㍿。"), max_size=20)
 
@@ -58,7 +58,7 @@ def test_numbers(digits, expected):
 
 
 def test_words_point_into_the_original_text():
-    words = analyze("😀 ﾊﾟﾝを 食べた")
+    words = words_of("😀 ﾊﾟﾝを 食べた")
     assert [(w.surface, w.start, w.end, w.lemma, w.is_content) for w in words] == [
         ("ﾊﾟﾝ", 2, 5, "パン", True),
         ("を", 5, 6, "を", False),
@@ -76,7 +76,7 @@ def test_is_japanese(text, expected):
 
 @given(st.text() | AWKWARD)
 def test_any_text_gives_words_in_order(text):
-    words = analyze(text)
+    words = words_of(text)
     assert all(0 <= word.start < word.end <= len(text) for word in words)
     assert [word.start for word in words] == sorted(word.start for word in words)
     assert all("ァ" <= character <= "ー" for word in words for character in word.reading)
@@ -90,7 +90,7 @@ def test_long_text_reads_as_its_sentences_do():
 def test_looking_up_a_path_gives_the_entries_that_mecab_chose():
     """Paths are printed without features, so this relies on how MeCab breaks ties between entries."""
     texts = [line.split("\t")[0] for line in (ASSETS / "detector" / "written.tsv").read_text("utf-8").splitlines()]
-    texts = [normalize(text).text for text in texts]
+    texts = [spelling_of(text).text for text in texts]
     tagger = fugashi.Tagger()
     expected = [(word.surface, word.feature.pos1, word.feature.pron or "") for text in texts for word in tagger(text)]
     names = [name for name in mecab.best_paths(texts) if name]
