@@ -20,7 +20,8 @@ from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.io.records import DAMAGE
 from dajare_rl.japanese import Span, is_japanese, normalize, written_offsets
-from dajare_rl.models.language_model import LanguageModel, default_device
+from dajare_rl.models.devices import choose_device
+from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.similarity import content_kept
 
@@ -97,10 +98,16 @@ class Rewriter:
         self.policy, self.judge = policy, judge
 
     @classmethod
-    def load(cls, model: str | Path = "ppo", pairs: Sequence[str | Path] = (), judge: Path | None = None) -> "Rewriter":
+    def load(
+        cls,
+        model: str | Path = "ppo",
+        pairs: Sequence[str | Path] = (),
+        judge: Path | None = None,
+        device: str | None = None,
+    ) -> "Rewriter":
         """`model` is `ppo`, `sft`, a policy's folder or a run's. `pairs` are files of your own pun pairs."""
-        lexicon, device = Lexicon(working_pairs([Path(path) for path in pairs])), default_device()
-        return cls(load_policy(model, lexicon, device), Judge.load(judge, device))
+        lexicon, place = Lexicon(working_pairs([Path(path) for path in pairs])), choose_device(device)
+        return cls(load_policy(model, lexicon, place), Judge.load(judge, place))
 
     def generate(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Result:
         """Up to `n` puns for a sentence. In a paragraph, each candidate rewrites one sentence."""

@@ -35,13 +35,13 @@ def experiment(argv: Sequence[str]) -> None:
     if config.output is None:
         raise DajareError("an experiment needs a folder; give --output")
     folder = config.output.resolve()
-    pairs = {"pairs": list(map(str, config.pairs))}
-    shared = pairs | {"lora_rank": config.ppo.lora_rank, "seed": config.seed}
+    everywhere = {"pairs": list(map(str, config.pairs)), "device": config.device}
+    shared = everywhere | {"lora_rank": config.ppo.lora_rank, "seed": config.seed}
     start = {"output": folder / "fine-tuned", "model": config.model, "plan": False}
     tuning = parse_config(FinetuneConfig, "finetune", _flags(shared, {"batch_size": 24}, config.finetune, start))
     after = {"output": folder / "dpo", "model": tuning.output}
     preference = parse_config(DPOConfig, "dpo", _flags(shared, config.dpo, after))
-    flags = _flags(pairs, {"few_shot_model": config.model}, config.evaluate, {"output": folder})
+    flags = _flags(everywhere, {"few_shot_model": config.model}, config.evaluate, {"output": folder})
     evaluation = parse_config(EvaluationConfig, "evaluate", flags)
     from dajare_rl.evaluation.experiment import experiment
 

@@ -18,6 +18,7 @@ def add_rewriter_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--pairs", type=Path, action="append", default=[], metavar="FILE", help="your own pun pairs")
     parser.add_argument("--judge", type=Path, metavar="DIR", help="a judge from train-judge")
+    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: a CUDA GPU if there is one that works)")
 
 
 def run(argv: Sequence[str]) -> int:
@@ -34,7 +35,7 @@ def run(argv: Sequence[str]) -> int:
     from dajare_rl.io.answers import rewrites
     from dajare_rl.rewriter import Rewriter
 
-    rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge)
+    rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device)
     printer = Printer(arguments, show, COLUMNS, rows)
     generate = partial(rewriter.generate, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score)
     for (record,) in batches(records, 1):

@@ -72,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--neighbourhood", type=int, metavar="N", help="characters averaged in on each side (default: %(default)s)")
     add("--sample", type=int, metavar="N", help=f"take N usages at random; the limit is {MAX_USAGES:,}")
     add("--seed", type=int, metavar="S", help="default: %(default)s")
+    add("--device", help="cpu, cuda, cuda:N or mps (default: a CUDA GPU if there is one that works)")
     add("--labels", type=Path, metavar="FILE", help="a table with `text` and `label`, to score the clusters against")
     add("--examples", type=int, default=3, metavar="N", help="typical usages shown for a cluster (default: 3)")
     add("--plot", type=Path, metavar="FILE", help="draw the usages in a new .png, .svg or .pdf")

@@ -38,7 +38,9 @@ def run(argv: Sequence[str]) -> None:
 
         from dajare_rl.rewriter import Rewriter
 
-        ready = server.create_server(Rewriter.load(arguments.model, arguments.pairs, arguments.judge), detector, hosts)
+        ready = server.create_server(
+            Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device), detector, hosts
+        )
         if not server.is_loopback(address):
             print("dajare: other machines can reach this server, and it asks for no password", file=sys.stderr)
         print(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)", flush=True)

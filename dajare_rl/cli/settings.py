@@ -2,9 +2,9 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import jsonargparse
 import yaml
@@ -16,11 +16,11 @@ Config = TypeVar("Config")
 
 
 def parse_config(
-    kind: type[Config], command: str, argv: Sequence[str], base: Path | None = None, note: str = ""
+    kind: type[Config], command: str, argv: Sequence[str], base: Mapping[str, Any] | None = None, note: str = ""
 ) -> Config:
     """Flags win over each --config file wherever they stand, and those files win over `base`."""
     first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    first.add_argument("--config", type=Path, action="append", default=[base] if base else [])
+    first.add_argument("--config", type=Path, action="append", default=[])
     lists = [name for name, hint in get_type_hints(kind).items() if hint in (list[str], list[Path])]
     for name in lists:
         first.add_argument(f"--{name}", action="append")
@@ -34,7 +34,8 @@ def parse_config(
     )
     parser.add_class_arguments(kind)
     parser.add_argument("--config", action="config", help=argparse.SUPPRESS)
-    texts = [f"--config={_mapping(path)}" for path in given.config]
+    layers = ([yaml.safe_dump(base)] if base else []) + [_mapping(path) for path in given.config]
+    texts = [f"--config={layer}" for layer in layers]
     try:
         settings = parser.parse_args([*texts, *flags])
         settings.pop("config", None)

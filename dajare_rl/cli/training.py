@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from dajare_rl.cli.generate import show
 from dajare_rl.cli.settings import parse_config
 from dajare_rl.training.config import DPOConfig, FinetuneConfig, JudgeConfig, ProposeConfig
-from dajare_rl.training.ppo.config import TrainConfig, saved_config
+from dajare_rl.training.ppo.config import TrainConfig, run_to_resume
 
 SHOWN_SENTENCES = 5
 
@@ -21,8 +21,10 @@ def train(argv: Sequence[str]) -> None:
     note = "--resume continues the run in --output, or else the latest under runs/, with its saved settings."
     config = parse_config(TrainConfig, "train", rest, note=note)
     if given.resume:
-        saved = saved_config(config.output)
-        config = replace(parse_config(TrainConfig, "train", rest, saved), output=saved.parent)
+        from dajare_rl.training.ppo.resuming import saved_settings
+
+        output = run_to_resume(config.output)
+        config = replace(parse_config(TrainConfig, "train", rest, saved_settings(output)), output=output)
 
     from dajare_rl.rewriter import Rewriter
     from dajare_rl.training.ppo.trainer import Trainer
@@ -30,10 +32,10 @@ def train(argv: Sequence[str]) -> None:
     trainer = Trainer(config)
     folder = trainer.run(given.resume)
     if trainer.accelerator.is_main_process:
-        rewards = trainer.folder.validation_rewards()
-        print(f"Validation reward: {rewards[0]:.3f} at the start, {max(rewards):.3f} at its best.", file=sys.stderr)
+        if rewards := trainer.folder.validation_rewards():
+            print(f"Validation reward: {rewards[0]:.3f} at the start, {max(rewards):.3f} at its best.", file=sys.stderr)
         print(f"Use the best policy with: dajare generate TEXT --model {folder}", file=sys.stderr)
-        rewriter = Rewriter.load(folder, config.pairs, config.reward.judge)
+        rewriter = Rewriter.load(folder, config.pairs, config.reward.judge, config.device)
         for result in rewriter.generate_many(trainer.held_out[:SHOWN_SENTENCES], n=2):
             print(show(asdict(result)))
 

@@ -53,6 +53,8 @@ class EvaluationConfig:
     """The encoder behind `bertscore`, or null to leave it out."""
     seed: int = 0
     """Seeds the draw, the sampling and the bootstrap."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require_seed(self.seed)

@@ -75,8 +75,9 @@ def experiment(
 
 
 def open_folder(folder: Path, config: ExperimentConfig) -> None:
-    """A new folder, or one that the same experiment left. Only the threads and the evaluation may differ."""
+    """A new folder, or one that the same experiment left. Only threads, device and evaluation may differ."""
     settings = asdict(replace(config, output=None, threads=None, inputs=[], evaluate={}))
+    del settings["device"]
     if config.prompts == TrainConfig.prompts:
         del settings["prompts"]  # its path depends on where the package lies
     plan = json.dumps(settings, default=str, indent=1)

@@ -17,7 +17,7 @@ from dajare_rl.evaluation.systems import Systems
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.io.folders import claim
 from dajare_rl.japanese import normalize
-from dajare_rl.models.language_model import default_device
+from dajare_rl.models.devices import choose_device
 from dajare_rl.reward.judge import Judge
 
 MEANS = ("rep", "pun", "similarity", "bertscore", "content_kept", "quality")
@@ -25,7 +25,7 @@ INSTRUMENTS = ("language_model", "detector", "encoder", "token_encoder")
 
 
 def evaluate(config: EvaluationConfig) -> Report:
-    cases, device = load_cases(config), default_device()
+    cases, device = load_cases(config), choose_device(config.device)
     lexicon, judge = Lexicon(working_pairs(config.pairs)), Judge.load(None, device)
     systems = Systems(config, lexicon, judge, device).named(cases)
     with claim(config.output):

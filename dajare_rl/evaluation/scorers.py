@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
 from tqdm import tqdm
 from transformers import PreTrainedModel
 
@@ -13,7 +12,7 @@ from dajare_rl.evaluation.config import EvaluationConfig
 from dajare_rl.evaluation.metrics import rep
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.japanese import Span
-from dajare_rl.models.encoders import TokenEncoder, sentence_cosines
+from dajare_rl.models.encoders import TokenEncoder, Tokens, sentence_cosines
 from dajare_rl.models.language_model import LanguageModel, all_logits, by_length, hidden_states, positions_of
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.reward.judge import Judge
@@ -57,12 +56,17 @@ def losses(model: PreTrainedModel, format: PromptFormat, texts: Sequence[str]) -
     return [(total, len(row) - 1) for total, row in zip(totals, rows, strict=True)]
 
 
-def greedy_f1(first: Tensor, second: Tensor) -> float:
-    """BERTScore: each token of either text is matched with its nearest in the other. Both are [tokens, width]."""
-    if not len(first) or not len(second):
+def greedy_f1(first: Tokens, second: Tokens) -> float:
+    """BERTScore: each token of either text is matched with its nearest in the other.
+
+    As in the authors' `bert_score`, a control token can be that nearest one, but is not itself matched.
+    """
+    if not len(first.vectors) or not len(second.vectors):
         return 0.0
-    cosines = torch.nn.functional.normalize(first) @ torch.nn.functional.normalize(second).T
-    recall, precision = cosines.amax(1).mean().item(), cosines.amax(0).mean().item()
+    rows, columns = (torch.nn.functional.normalize(torch.cat([t.vectors, t.controls])) for t in (first, second))
+    cosines = rows @ columns.T
+    recall = cosines[: len(first.vectors)].amax(1).mean().item()
+    precision = cosines[:, : len(second.vectors)].amax(0).mean().item()
     return 2 * precision * recall / (precision + recall) if min(precision, recall) > 0 else 0.0
 
 
@@ -110,5 +114,5 @@ def _bertscores(encoder: TokenEncoder, rewrites: Sequence[Rewrite]) -> list[floa
     """Three quarters of the way up, which for XLM-R base is layer 9, the one that BERTScore's authors chose."""
     texts = list({text: None for rewrite in rewrites for text in rewrite})
     layer = max(1, 3 * encoder.model.config.num_hidden_layers // 4)
-    vectors = {texts[index]: tokens.vectors for index, tokens in encoder.encode(texts, layer)}
-    return [greedy_f1(vectors[source], vectors[text]) for source, text in rewrites]
+    encoded = {texts[index]: tokens for index, tokens in encoder.encode(texts, layer)}
+    return [greedy_f1(encoded[source], encoded[text]) for source, text in rewrites]

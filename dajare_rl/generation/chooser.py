@@ -69,7 +69,7 @@ class Chooser:
         rows, _, positions, tokens_of = torch.tensor(options, device=self.model.device).T
         fed = pad_sequence([torch.tensor((self.last, *lead, *path)) for lead, _, path in jobs], batch_first=True)
         cache = copy.deepcopy(self.cache)
-        cache.batch_repeat_interleave(len(jobs))
+        cache.reorder_cache(torch.zeros(len(jobs), dtype=torch.long))
         ids = fed[:, : int(positions.max()) + 1].to(self.model.device)
         hidden = self.model.base_model(input_ids=ids, cache=cache).last_hidden_state
         logits = candidate_logits(self.model, hidden[rows, positions], tokens_of[:, None])[:, 0]

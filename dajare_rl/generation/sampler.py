@@ -24,6 +24,8 @@ class Episode:
     candidates: torch.Tensor
     bias: torch.Tensor
     choices: torch.Tensor
+    log_probabilities: torch.Tensor
+    """Of each choice, as the sampler computed it."""
 
     @property
     def ids(self) -> Ids:
@@ -57,22 +59,24 @@ def sample(
     cache, hidden = output.cache, output.last_hidden_state[:, -1]
 
     keep = torch.tensor([distinct[prompt] for prompt in prompts], device=device)
-    cache.batch_select_indices(keep)
+    cache.reorder_cache(keep)
     ids, mask, hidden, positions = ids[keep], mask[keep], hidden[keep], positions[keep, -1:]
     live, last_step = torch.arange(len(prompts), device=device), torch.tensor(limits, device=device) - 1
     steps = []
     for step in range(max(limits)):
         logits = all_logits(model, hidden)
         scores, candidates = processor(ids, logits).topk(min(top_k, logits.shape[1]), sorted=False)
-        choices = torch.multinomial((scores / temperature).softmax(1), 1, generator=generator)
+        chances = (scores / temperature).softmax(1)
+        choices = torch.multinomial(chances, 1, generator=generator)
         tokens = candidates.gather(1, choices)
-        steps.append((live, candidates, (scores - logits.gather(1, candidates)).clamp(min=FLOOR), choices[:, 0]))
+        bias = (scores - logits.gather(1, candidates)).clamp(min=FLOOR)
+        steps.append((live, candidates, bias, choices[:, 0], chances.gather(1, choices)[:, 0].log()))
         going = (tokens[:, 0] != eos) & (step < last_step[live])
         if not going.any():
             break
         if not going.all():
             keep = going.nonzero()[:, 0]
-            cache.batch_select_indices(keep)
+            cache.reorder_cache(keep)
             ids, mask, positions, tokens, live = ids[keep], mask[keep], positions[keep], tokens[keep], live[keep]
         ids, mask, positions = torch.cat([ids, tokens], 1), torch.cat([mask, torch.ones_like(tokens)], 1), positions + 1
         output = model.base_model(input_ids=tokens, attention_mask=mask, position_ids=positions, cache=cache)
@@ -81,8 +85,10 @@ def sample(
     owners, *columns = (torch.cat(column) for column in zip(*steps, strict=True))
     order, lengths = owners.argsort(stable=True), owners.bincount().tolist()
     return [
-        Episode(prompt, tuple(options.gather(1, chosen[:, None])[:, 0].tolist()), options, bias, chosen)
-        for prompt, options, bias, chosen in zip(prompts, *(c[order].split(lengths) for c in columns), strict=True)
+        Episode(prompt, tuple(options.gather(1, chosen[:, None])[:, 0].tolist()), options, bias, chosen, logs)
+        for prompt, options, bias, chosen, logs in zip(
+            prompts, *(c[order].split(lengths) for c in columns), strict=True
+        )
     ]
 
 

@@ -47,19 +47,17 @@ def _require_empty(folder: Path) -> None:
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files then move into `folder`, so a kill or a full disk leaves none half written."""
-    stage = (folder if folder.exists() else folder.parent) / STAGE
+    stage = folder / STAGE
     shutil.rmtree(stage, ignore_errors=True)  # what a killed run left
     try:
-        stage.mkdir()
+        stage.mkdir(parents=True)
         yield stage
         for file in filter(Path.is_file, stage.rglob("*")):
             file.chmod(stage.stat().st_mode & 0o666)  # safetensors ignores the umask, and writes for its owner alone
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
-        if not folder.exists():
-            stage.rename(folder)
-            return
-        for file in list(stage.iterdir()):
+        # The largest go first, so that the small file which marks a model as saved never stands without its weights.
+        for file in sorted(stage.iterdir(), key=lambda file: -file.stat().st_size):
             file.replace(folder / file.name)
     except (OSError, SafetensorError) as error:
         raise DajareError(f"cannot save to {folder}, which keeps what it had: {first_line(error)}") from error

@@ -55,12 +55,14 @@ def sentence_cosines(name: str, device: torch.device) -> Cosines:
 
 @dataclass(frozen=True)
 class Tokens:
-    """A text's own tokens, without the encoder's control tokens."""
+    """A text's own tokens, with the encoder's control tokens apart."""
 
     vectors: torch.Tensor
     """[tokens, width], in float32 on the CPU."""
     spans: torch.Tensor
     """[tokens, 2], the character offsets of each in the text."""
+    controls: torch.Tensor
+    """[controls, width], the vectors of the control tokens around the text, such as `<s>` and `</s>`."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,10 @@ class TokenEncoder:
                 layers = self.model(**inputs.to(self.model.device), output_hidden_states=True).hidden_states
             if not -len(layers) <= layer < len(layers):
                 raise DajareError(f"layer must be from {-len(layers)} to {len(layers) - 1} here, not {layer}")
-            for index, vectors, own in zip(batch, layers[layer].float().cpu(), spans, strict=True):
+            rows = zip(batch, layers[layer].float().cpu(), spans, inputs["attention_mask"].bool().cpu(), strict=True)
+            for index, vectors, own, unpadded in rows:
                 real = own[:, 1] > own[:, 0]
-                yield index, Tokens(vectors[real], own[real])
+                yield index, Tokens(vectors[real], own[real], vectors[unpadded & ~real])
 
     def encode_spans(self, texts: Sequence[str], spans: Sequence[Span], layer: int = -1) -> torch.Tensor:
         """The mean of the tokens that touch each text's span, [texts, width]. A long text is cut around its span."""

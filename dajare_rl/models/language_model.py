@@ -11,7 +11,6 @@ from typing import Any, cast
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
 from peft.tuners.lora import LoraLayer
-from safetensors import SafetensorError
 from safetensors.torch import save_file
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
@@ -26,10 +25,6 @@ from dajare_rl.models.prompt import Ids, PromptFormat
 # a gigabyte and saves no time. Both read these when the first kernel is made.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-
-
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
@@ -58,13 +53,21 @@ def _choose_attention(model: PreTrainedModel, device: torch.device) -> None:
         model.set_attn_implementation("eager")
 
 
+def _cast_frozen_weights(network: torch.nn.Module, device: torch.device) -> None:
+    """`Module.to` would also round the buffers, and RoPE's frequencies in bfloat16 give other positions."""
+    for parameter in network.parameters():
+        if not parameter.requires_grad:
+            parameter.data = parameter.data.to(fast_dtype(device))
+
+
 @torch.no_grad()
 def _check_architecture(model: PreTrainedModel, name: str | Path) -> None:
     """We run the trunk and the head apart, and reorder the cache. Refuse a model on which that gives other logits."""
-    ids = torch.tensor([[7, 8, 9]])
+    ids = torch.tensor([[7, 8, 9, 10]])
     try:
         cache = model.base_model(input_ids=ids[:, :2], use_cache=True).cache
-        cache.batch_repeat_interleave(2)
+        # Unlike the cache's `batch_` methods, this also knows the convolution and recurrent layers of hybrid models.
+        cache.reorder_cache(torch.tensor([0, 0]))
         states = model.base_model(input_ids=ids[:, 2:].repeat(2, 1), cache=cache).last_hidden_state[:, -1]
         same = torch.allclose(all_logits(model, states), model(input_ids=ids).logits[:, -1], rtol=1e-3, atol=1e-2)
     except (AttributeError, TypeError, ValueError, RuntimeError):
@@ -98,11 +101,11 @@ class LanguageModel:
             network = AutoModelForCausalLM.from_pretrained(locate(base), dtype=torch.float32, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(locate(base), trust_remote_code=False)
             adapted = PeftModel.from_pretrained(network, where, is_trainable=True) if is_adapter else network
-        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+        except Exception as error:  # a damaged file raises anything, and the tokenizers library a bare Exception
             raise DajareError(f"cannot load the model {model}: {first_line(error)}") from error
         if locate(base) != str(MODELS["base"]):
             _check_architecture(network, model)
-        base = "base" if base == str(MODELS["base"]) else base
+        base = "base" if locate(base) == str(MODELS["base"]) else locate(base)
         return cls(adapted.eval(), PromptFormat(tokenizer), base, settings)
 
     @property
@@ -123,9 +126,7 @@ class LanguageModel:
                 self.network = get_peft_model(self.network, config).eval()
         self.network.to(device)
         # Autocast would otherwise convert each frozen matrix at every step, and peft each input to float32 and back.
-        for parameter in self.network.parameters():
-            if not parameter.requires_grad:
-                parameter.data = parameter.data.to(fast_dtype(device))
+        _cast_frozen_weights(self.network, device)
         for layer in self.network.modules():
             if isinstance(layer, LoraLayer):
                 layer.cast_input_dtype_enabled = False
@@ -135,7 +136,8 @@ class LanguageModel:
         """A copy for inference: the adapter merged in, in the device's fastest type."""
         network = copy.deepcopy(self.network)
         merged = network.merge_and_unload() if isinstance(network, PeftModel) else network
-        frozen: PreTrainedModel = merged.requires_grad_(False).to(device, fast_dtype(device)).eval()
+        frozen: PreTrainedModel = merged.requires_grad_(False).to(device).eval()
+        _cast_frozen_weights(frozen, device)
         _choose_attention(frozen, device)
         return frozen
 

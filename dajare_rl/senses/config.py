@@ -29,6 +29,8 @@ class SenseConfig:
     """Cluster only this many usages, from texts taken at random."""
     seed: int = 0
     """For k-means, the sample and the random baseline."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, f"from 1 to {MAX_CLUSTERS}", lambda n: n is None or 1 <= n <= MAX_CLUSTERS, "clusters")

@@ -83,7 +83,7 @@ def cluster_senses(
     if labels is not None and not any(own_labels):
         raise DajareError(f"no text with a usage of {name} has a label")
 
-    encoder = encoder or load_encoder(config.encoder)
+    encoder = encoder or load_encoder(config.encoder, config.device)
     points = project(contextual_vectors([name] * len(usages), usages, encoder, config.layer, config.neighbourhood))
     if (distinct := count_distinct(points)) < (config.clusters or 1):
         raise DajareError(f"the usages of {name} are copies of {distinct}, too few for {config.clusters} clusters")

@@ -19,11 +19,11 @@ WINDOW = (-2, -1, 1, 2)
 MAX_FEATURES = 3000
 
 
-def load_encoder(name: str) -> "TokenEncoder":
+def load_encoder(name: str, device: str | None = None) -> "TokenEncoder":
+    from dajare_rl.models.devices import choose_device
     from dajare_rl.models.encoders import TokenEncoder
-    from dajare_rl.models.language_model import default_device
 
-    return TokenEncoder.load(name, default_device())
+    return TokenEncoder.load(name, choose_device(device))
 
 
 def contextual_vectors(

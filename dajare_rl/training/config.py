@@ -35,6 +35,8 @@ class FinetuneConfig:
     """The peak rate. The default is 1e-3 for an adapter, and the paper's 1e-5 when every weight is trained."""
     seed: int = 42
     """Seeds the adapter and the order of examples."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda v: v is None or v > 0, "limit", "epochs", "batch_size", "learning_rate")
@@ -71,6 +73,8 @@ class DPOConfig:
     """The peak rate. The default is 2e-4 for an adapter, and 1e-6 when every weight is trained."""
     seed: int = 42
     """Seeds the draw and the order of preferences."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         positive = ("limit", "beta", "epochs", "batch_size", "learning_rate")
@@ -101,6 +105,8 @@ class JudgeConfig:
     """The peak rate."""
     seed: int = 42
     """Seeds the adapter and the order of batches."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda value: value > 0, "lora_rank", "epochs", "batch_size", "learning_rate")
@@ -131,6 +137,8 @@ class ProposeConfig:
     """How many more to draw at random, so that phrases which the judge undervalues get a hearing."""
     seed: int = 42
     """Seeds the draw."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, "at least 1", lambda value: value >= 1, "sentences")

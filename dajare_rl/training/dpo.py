@@ -15,9 +15,9 @@ from dajare_rl.data.pairs import is_held_out, working_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.io.folders import claim, staged
-from dajare_rl.models.language_model import LanguageModel, default_device, positions_of
+from dajare_rl.models.language_model import LanguageModel, positions_of
 from dajare_rl.training.config import DPOConfig
-from dajare_rl.training.trl_run import trl_arguments
+from dajare_rl.training.trl_run import trl_arguments, trl_device
 
 Written = tuple[str, str]
 """A plan's cue, and the rewrite."""
@@ -45,6 +45,7 @@ def preferences(labels: Iterable[Label], lexicon: Lexicon, rng: random.Random) -
 
 
 def dpo(config: DPOConfig) -> Path:
+    device = trl_device(config)
     set_seed(config.seed)
     rng = random.Random(config.seed)
     found = preferences(load_labels(config.labels), Lexicon(working_pairs(config.pairs)), rng)
@@ -60,13 +61,11 @@ def dpo(config: DPOConfig) -> Path:
     if not rows:
         raise DajareError("DPO needs a sentence with both a good and a bad labelled rewrite, and there is none")
     with claim(config.output):
-        device = default_device()
         model.make_trainable(config.lora_rank, device)
-        with trl_arguments(config, (2e-4, 1e-6), device) as common:
-            arguments = dpo_config.DPOConfig(
-                **common, beta=config.beta, loss_type=["sigmoid", "sft"], loss_weights=[1.0, config.sft_weight],
-                max_length=None, pad_to_multiple_of=None,
-            )  # fmt: skip
+        with trl_arguments(
+            dpo_config.DPOConfig, config, (2e-4, 1e-6), device, beta=config.beta, loss_type=["sigmoid", "sft"],
+            loss_weights=[1.0, config.sft_weight], max_length=None, pad_to_multiple_of=None,
+        ) as arguments:  # fmt: skip
             IdsTrainer(
                 model=model.network, ref_model=model.frozen(device), args=arguments, processing_class=format.tokenizer,
                 train_dataset=Dataset.from_list(rows),

@@ -22,10 +22,10 @@ from dajare_rl.io.folders import claim, staged
 from dajare_rl.io.records import read_table
 from dajare_rl.io.sheets import as_written
 from dajare_rl.japanese import normalize
-from dajare_rl.models.language_model import LanguageModel, all_logits, autocast, default_device, positions_of, unwrapped
+from dajare_rl.models.language_model import LanguageModel, all_logits, autocast, positions_of, unwrapped
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.training.config import FinetuneConfig
-from dajare_rl.training.trl_run import trl_arguments
+from dajare_rl.training.trl_run import trl_arguments, trl_device
 
 Lesson = tuple[Edit, str]
 """A rewrite, and the cue of its plan."""
@@ -51,6 +51,7 @@ class CpuTrainer(SFTTrainer):
 
 
 def finetune(config: FinetuneConfig) -> Path:
+    device = trl_device(config)
     set_seed(config.seed)
     rng = random.Random(config.seed)
     lessons = _lessons(config)
@@ -58,7 +59,6 @@ def finetune(config: FinetuneConfig) -> Path:
     held_out = [(pair.edit, pair.cue) for pair in split_pairs(load_pairs())[1][: config.limit]]
     model = LanguageModel.load(config.model)
     with claim(config.output):
-        device = default_device()
         model.make_trainable(config.lora_rank, device)
 
         def examples(lessons: Sequence[Lesson]) -> Dataset:
@@ -68,11 +68,10 @@ def finetune(config: FinetuneConfig) -> Path:
                 raise DajareError(f"no example fits in the context of {config.model}")
             return Dataset.from_list(rows)
 
-        with trl_arguments(config, (1e-3, 1e-5), device) as common:
-            arguments = SFTConfig(
-                **common, train_sampling_strategy="group_by_length", eval_strategy="epoch",
-                dataset_kwargs={"skip_prepare_dataset": True},
-            )  # fmt: skip
+        with trl_arguments(
+            SFTConfig, config, (1e-3, 1e-5), device, train_sampling_strategy="group_by_length", eval_strategy="epoch",
+            dataset_kwargs={"skip_prepare_dataset": True},
+        ) as arguments:  # fmt: skip
             (SFTTrainer if device.type == "cuda" else CpuTrainer)(
                 model=model.network, args=arguments, processing_class=model.format.tokenizer,
                 train_dataset=examples(lessons), eval_dataset=examples(held_out),

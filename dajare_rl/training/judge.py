@@ -16,7 +16,8 @@ from dajare_rl.errors import DajareError
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.io.folders import claim, staged
-from dajare_rl.models.language_model import LanguageModel, autocast, by_length, default_device
+from dajare_rl.models.devices import choose_device
+from dajare_rl.models.language_model import LanguageModel, autocast, by_length
 from dajare_rl.reward.judge import Judge, features, tally
 from dajare_rl.reward.reader import OPINIONS, Reader
 from dajare_rl.training.config import JudgeConfig
@@ -42,7 +43,7 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
     set_seed(config.seed)
     labelled = verified(load_labels(config.labels), Lexicon(working_pairs(config.pairs)))
     reading, weighing, test = _split(labelled)
-    model, device = LanguageModel.load(config.model), default_device()
+    model, device = LanguageModel.load(config.model), choose_device(config.device)
     with claim(config.output):
         model.make_trainable(config.lora_rank, device)
         learner = Reader(model.causal_lm, model.format)

@@ -20,7 +20,7 @@ def propose(config: ProposeConfig) -> Path:
     # Brackets are the sheet's own notation, and a spreadsheet would run a cell that opens like a formula.
     written = [text for text in read_sentences(config.prompts, config.column) if not set(text) & set("［］→")]
     distinct = [text for text in dict.fromkeys(map(normalize, written)) if not text.startswith(FORMULA_STARTS)]
-    rewriter = Rewriter.load(config.model, config.pairs, config.judge)
+    rewriter = Rewriter.load(config.model, config.pairs, config.judge, config.device)
     if not rewriter.policy.decoding.plan:
         raise DajareError(f"{config.model} writes without a plan, and the judge rates planned rewrites only")
     usable = [text for text in distinct if rewriter.policy.accepts(text)]

@@ -12,6 +12,7 @@ from dajare_rl.evaluation import blind, metrics
 from dajare_rl.evaluation.page import pieces
 from dajare_rl.evaluation.run import statistics
 from dajare_rl.evaluation.scorers import Scores, greedy_f1, losses
+from dajare_rl.models.encoders import Tokens
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,11 @@ def test_a_model_that_knows_nothing_has_the_vocabulary_as_its_perplexity(tiny):
 
 def test_bertscore():
     # Recall is (1 + 0) / 2 and precision is 1.
-    assert greedy_f1(torch.tensor([[2.0, 0], [0, 1]]), torch.tensor([[3.0, 0]])) == pytest.approx(2 / 3)
+    none, two, one = torch.zeros(0, 2), torch.tensor([[2.0, 0], [0, 1]]), torch.tensor([[3.0, 0]])
+    assert greedy_f1(Tokens(two, none, none), Tokens(one, none, none)) == pytest.approx(2 / 3)
+    # A control token raises recall to (1 + .8) / 2, and leaves precision alone.
+    control = torch.tensor([[-0.6, 0.8]])
+    assert greedy_f1(Tokens(two, none, none), Tokens(one, none, control)) == pytest.approx(2 * 0.9 / 1.9)
 
 
 def test_the_good_pun_rate_of_a_partly_labelled_sheet():

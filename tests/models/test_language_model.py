@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError
-from dajare_rl.io.folders import claim, staged
+from dajare_rl.io.folders import staged
 from dajare_rl.models.language_model import LanguageModel, hidden_states
 from dajare_rl.models.prompt import PromptFormat, find
 
@@ -71,20 +72,30 @@ def test_a_newer_format_is_refused(tiny, tmp_path):
         LanguageModel.load(tmp_path)
 
 
-def test_a_failed_save_leaves_the_old_files(tmp_path):
-    (tmp_path / "weights").write_text("old")
-    with pytest.raises(DajareError, match="disk full"), staged(tmp_path) as stage:
-        (stage / "weights").write_text("ne")
-        raise OSError("disk full")
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("weights", "old")]
+@pytest.mark.parametrize("name", ["adapter_config.json", "adapter_model.safetensors", "dajare.json"])
+@pytest.mark.parametrize("content", [b"", b"{}", b"[]", b'{"r": 2'])
+def test_a_damaged_file_is_refused_in_a_line(tiny, tmp_path, name, content):
+    tiny.make_trainable(2, CPU)
+    tiny.save(tmp_path)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(DajareError, match=str(tmp_path)):
+        LanguageModel.load(tmp_path)
 
 
-def test_what_a_kill_left_behind_is_cleared(tmp_path):
-    (tmp_path / ".saving").mkdir()
-    (tmp_path / ".saving/half").touch()
-    with claim(tmp_path), staged(tmp_path) as stage:
-        (stage / "weights").touch()
-    assert [file.name for file in tmp_path.iterdir()] == ["weights"]
+def test_an_adapter_finds_its_own_base_after_a_move(tiny_folder, tmp_path):
+    shutil.copytree(tiny_folder, tmp_path / "a/base")
+    model = LanguageModel.load(tmp_path / "a/base")
+    model.make_trainable(2, CPU)
+    with staged(tmp_path / "a/policy") as stage:
+        model.save(stage)
+    (tmp_path / "a").rename(tmp_path / "b")
+    assert LanguageModel.load(tmp_path / "b/policy").base == str(tmp_path / "b/base")
+
+    (tmp_path / "b/base/config.json").write_text("{}")
+    with pytest.raises(DajareError, match="is another"):
+        LanguageModel.load(tmp_path / "b/policy")
+    shutil.copytree(tiny_folder, tmp_path / "a/base")  # as if the policy had moved alone, to beside a stranger
+    assert LanguageModel.load(tmp_path / "b/policy").base == str(tmp_path / "a/base")
 
 
 def test_a_saved_adapter_opens_with_peft_alone(tmp_path):

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from dajare_rl.assets import MODELS, PROMPTS
 from dajare_rl.cli import main
 from dajare_rl.errors import DajareError
+from dajare_rl.generation.sampler import replay, sample
 from dajare_rl.models.language_model import LanguageModel, all_logits, candidate_logits, hidden_states
 
 SOURCE = "駅でAI搭載の傘と鰤を買った😂"
@@ -117,6 +118,41 @@ def test_our_logits_are_the_models_own(tmp_path, kind, settings):
     states, own = hidden_states(model, [row])[0], model(torch.tensor([row])).logits[0]
     torch.testing.assert_close(all_logits(model, states), own)
     torch.testing.assert_close(candidate_logits(model, states, torch.tensor([[7, 9]] * 3)), own[:, [7, 9]])
+
+
+HYBRIDS = {
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "qwen3_5_text": {
+        "layer_types": ["linear_attention", "full_attention"],
+        **{f"linear_{part}_head_dim": 8 for part in ("key", "value")},
+        **{f"linear_num_{part}_heads": 2 for part in ("key", "value")},
+    },
+}
+
+
+@pytest.mark.parametrize("kind", HYBRIDS)
+@torch.no_grad()
+def test_a_hybrid_model_samples_as_it_scores(tmp_path, kind):
+    """The prompts differ in length, and rows leave the batch at different steps."""
+    model = LanguageModel.load(
+        saved(tmp_path, kind, **LLAMA_SHAPE | {"num_hidden_layers": 2} | HYBRIDS[kind])
+    ).causal_lm
+    episodes = sample(
+        model, [(1, 500, 600, 700), (1, 800), (1, 800)], lambda ids, scores: scores, limits=[3, 6, 5], top_k=8,
+        temperature=1.0, eos=2, pad=3, generator=torch.Generator().manual_seed(0),
+    )  # fmt: skip
+    replayed = replay(model, episodes, 1.0)[0].gather(1, torch.cat([e.choices for e in episodes])[:, None])[:, 0]
+    torch.testing.assert_close(replayed, torch.cat([e.log_probabilities for e in episodes]), atol=1e-3, rtol=0)
+
+
+def test_a_frozen_copy_keeps_ropes_frequencies_exact(tmp_path, monkeypatch):
+    monkeypatch.setattr("dajare_rl.models.language_model.fast_dtype", lambda device: torch.bfloat16)
+    model = LanguageModel.load(saved(tmp_path, "llama", **LLAMA_SHAPE))
+    frozen = model.frozen(torch.device("cpu"))
+    assert frozen.dtype == torch.bfloat16
+    torch.testing.assert_close(
+        frozen.model.rotary_emb.inv_freq, model.causal_lm.model.rotary_emb.inv_freq, atol=0, rtol=0
+    )
 
 
 @pytest.mark.parametrize("kind", ["bert", "mamba"])

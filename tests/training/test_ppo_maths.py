@@ -52,4 +52,5 @@ def test_entropy_and_kl_by_hand_with_a_removed_token():
 
 def test_scores_against_siblings_by_hand():
     assert maths.against_siblings([1, 5, 2, 6, 9], "abaab") == [-3, -4, -1.5, 4.5, 4]
-    assert maths.against_siblings([7], "a") == [0]
+    assert maths.against_siblings([7], "a") == [7]
+    assert maths.against_siblings([1, 3, 8], "aab") == [-2, 2, 6]

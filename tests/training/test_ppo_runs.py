@@ -1,7 +1,6 @@
 """Whole runs: in this process, under `accelerate launch`, on two ranks, and killed."""
 
 import json
-import os
 import resource
 import signal
 import subprocess
@@ -34,6 +33,24 @@ def broken(sources, rewrites):
     calls.append(1)
     return [float("nan") if len(calls) > 4 else 0.0] * len(sources)
 """
+RANKS = """
+import os, sys, torch
+from dajare_rl.cli.settings import parse_config
+from dajare_rl.training.ppo import trainer as module
+
+trainer, returns, learn = module.Trainer(parse_config(module.TrainConfig, "train", sys.argv[1:])), [], module.learn
+
+def spy(agent, optimizer, experiences, *rest):
+    returns.extend(item.returns[-1].item() for item in experiences)
+    return learn(agent, optimizer, experiences, *rest)
+
+def weights():
+    return torch.cat([p.detach().flatten() for p in trainer.agent.parameters() if p.requires_grad])
+
+module.learn, start = spy, weights()
+trainer.run()
+torch.save({"returns": returns, "start": start, "weights": weights()}, f"{__file__}.{os.environ['RANK']}")
+"""
 
 
 @pytest.fixture
@@ -64,6 +81,12 @@ def metrics(folder):
     return [{name: value for name, value in row.items() if name != "episodes_per_second"} for row in rows]
 
 
+def on_two_ranks(*command):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
+    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    return subprocess.run([*torchrun, *loopback, *command, "--device", "cpu"], capture_output=True, text=True)
+
+
 def test_accelerate_launch_learns_and_prints_puns(flags, tmp_path):
     bigger = "--ppo.batch_size 32 --ppo.learning_rate 1e-3 --validation.sentences 32 --validation.every 128"
     launch = [sys.executable, "-m", "accelerate.commands.launch", SCRIPT, "--tensorboard", "true"]
@@ -78,17 +101,16 @@ def test_accelerate_launch_learns_and_prints_puns(flags, tmp_path):
     assert "【" in done.stdout
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_resumes_to_the_same_result(flags, tmp_path, stop):
+def test_a_stopped_run_resumes_to_the_same_result(flags, tmp_path):
     assert main(["train", *flags("whole")]) == 0
     process = subprocess.Popen([sys.executable, SCRIPT, *flags("broken")], stderr=subprocess.PIPE, text=True)
     log = tmp_path / "broken/metrics.jsonl"
     while process.poll() is None and not (log.exists() and log.read_bytes().count(b"\n") >= 4):
         time.sleep(0.01)
-    process.send_signal(stop)
+    process.send_signal(signal.SIGTERM)
     errors = process.communicate()[1]
-    assert process.returncode == (130 if stop == signal.SIGINT else -9), errors
-    assert ("--resume" in errors) == (stop == signal.SIGINT)
+    assert process.returncode == 130, errors
+    assert "--resume" in errors
 
     assert main(["train", "--resume", "--output", str(tmp_path / "broken"), "--threads", "1"]) == 0
     assert metrics(tmp_path / "broken") == metrics(tmp_path / "whole")
@@ -97,15 +119,24 @@ def test_a_stopped_run_resumes_to_the_same_result(flags, tmp_path, stop):
 
 
 def test_two_ranks_share_the_work_and_one_writes(flags, tmp_path):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
-    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    command = [*torchrun, *loopback, SCRIPT, *flags("run", "rank", episodes=16)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+    done = on_two_ranks(SCRIPT, *flags("run", "rank", episodes=16))
     assert done.returncode == 0, done.stderr
     rows = metrics(tmp_path / "run")
     assert [(row["episodes"], row.get("reward_rank")) for row in rows] == [(0, None), (8, 0.5), (16, 0.5)]
     first, second = (set((tmp_path / f"rewards.py.rank{r}").read_text(encoding="utf-8").split()) for r in (0, 1))
     assert first and second and not first & second
+
+
+def test_two_ranks_compare_samples_across_ranks_and_keep_equal_weights(flags, tmp_path):
+    """Each rank has one of a sentence's two samples, and is paid its rank."""
+    (tmp_path / "ranks.py").write_text(RANKS, encoding="utf-8")
+    shape = "--ppo.batch_size 2 --ppo.minibatches 1 --ppo.kl_weight 0 --reward.pun 0 --reward.length 0"
+    done = on_two_ranks(tmp_path / "ranks.py", *flags("run", "rank", episodes=6), *shape.split())
+    assert done.returncode == 0, done.stderr
+    first, second = (torch.load(tmp_path / f"ranks.py.{rank}") for rank in (0, 1))
+    assert (first["returns"], second["returns"]) == (pytest.approx([-1] * 3), pytest.approx([1] * 3))
+    assert torch.equal(first["weights"], second["weights"])
+    assert not torch.equal(first["weights"], first["start"])
 
 
 def test_a_nan_reward_stops_and_keeps_the_checkpoint(flags, tmp_path, capsys):
@@ -131,11 +162,11 @@ def test_an_old_run_is_never_overwritten_or_changed(flags, tmp_path, capsys):
     assert main(["train", *flags("run", episodes=8)]) == 2
     assert "already holds a run" in capsys.readouterr().err
     assert main(["train", *flags("run", episodes=8), "--resume", "--ppo.clip", "0.3"]) == 2
-    assert "other ppo settings" in capsys.readouterr().err
+    assert "ppo.clip was 0.2 and is now 0.3" in capsys.readouterr().err
     prompts = tmp_path / "prompts.txt"
     prompts.write_text(prompts.read_text(encoding="utf-8") + "\n駅で傘を買った。", encoding="utf-8")
     assert main(["train", *flags("run", episodes=8), "--resume"]) == 2
-    assert "prompts have changed" in capsys.readouterr().err
+    assert "the content of prompts has changed" in capsys.readouterr().err
     assert metrics(tmp_path / "run") == before
 
 

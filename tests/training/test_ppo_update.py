@@ -85,3 +85,22 @@ def test_a_step_favours_the_better_episodes(lexicon):
     setup.learn(before)
     changes = zip(before, setup.assess()[0], strict=True)
     assert sum(((new.log_probabilities - old.log_probabilities) * old.advantages).sum() for old, new in changes) > 0
+
+
+def test_each_step_pays_the_kl_weight_times_its_log_ratio(lexicon):
+    setup = Setup(lexicon, kl_weight=0.5)
+    setup.learn(setup.assess()[0])
+    score_of = {id(episode): score for episode, score in zip(setup.episodes, SCORES, strict=True)}
+    ratios = []
+    for item in setup.assess()[0]:
+        # The reference sampled these episodes, so the sampler's own record is the other side of the ratio.
+        ratios.append(ratio := item.log_probabilities - item.episode.log_probabilities)
+        still_to_pay = 0.5 * ratio.flip(0).cumsum(0).flip(0)
+        torch.testing.assert_close(item.returns, score_of[id(item.episode)] - still_to_pay, atol=2e-4, rtol=0)
+    assert torch.cat(ratios).abs().max() > 0.005
+
+
+@pytest.mark.parametrize(("dtype", "least", "most"), [(torch.float32, 0, 1e-5), (torch.bfloat16, 1e-5, 0.02)])
+def test_the_sampler_and_the_policy_that_learns_agree(lexicon, monkeypatch, dtype, least, most):
+    monkeypatch.setattr(language_model, "fast_dtype", lambda device: dtype)
+    assert least <= Setup(lexicon).assess()[1]["sampling_gap"] < most

@@ -5,6 +5,7 @@ import json
 
 import pytest
 import torch
+from trl.trainer.sft_config import SFTConfig
 
 from dajare_rl.assets import LABELS
 from dajare_rl.cli import main
@@ -15,6 +16,8 @@ from dajare_rl.generation.verify import verify
 from dajare_rl.io.text import read_text
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.judge import Judge
+from dajare_rl.training import trl_run
+from dajare_rl.training.config import FinetuneConfig
 from dajare_rl.training.finetune import example
 from dajare_rl.training.judge import verified
 
@@ -99,3 +102,29 @@ def test_dpo_moves_the_policy_to_the_good_rewrite(tmp_path, capsys):
         return better - worse
 
     assert margin(tmp_path / "out") > margin("sft") + 1
+
+
+@pytest.mark.parametrize("command", ["finetune", "dpo"])
+def test_trl_sends_no_telemetry(tmp_path, monkeypatch, command):
+    queued = []
+    monkeypatch.delenv("CI", raising=False)  # TRL keeps quiet in CI by itself
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.utils._telemetry._start_telemetry_thread", lambda: None)
+    monkeypatch.setattr("huggingface_hub.utils._telemetry._TELEMETRY_QUEUE.put", queued.append)
+    labels = ["--labels", str(LABELS / "round1.tsv.xz")]
+    assert main([command, "--output", str(tmp_path), "--limit", "1", "--epochs", "1", *labels]) == 0
+    assert queued == []
+
+
+def test_trl_takes_one_of_two_gpus_and_refuses_a_launcher(tmp_path, monkeypatch):
+    config = FinetuneConfig(output=tmp_path)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", (selected := []).append)
+    monkeypatch.setattr(trl_run, "fast_dtype", lambda device: torch.float32)
+    with trl_run.trl_arguments(SFTConfig, config, (1e-3, 1e-5), second := torch.device("cuda:1")) as arguments:
+        assert (arguments.n_gpu, arguments.device, arguments.train_batch_size) == (1, second, config.batch_size)
+        assert selected[-1] == second
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert main(["finetune", "--output", str(tmp_path / "out")]) == 2
+    assert not (tmp_path / "out").exists()

@@ -61,6 +61,8 @@ class EncoderConfig:
     """The encoder's peak rate. The default is 2e-3 for the BiLSTM and 5e-5 for a transformer."""
     seed: int = 0
     """Fixes the held-out pairs, the initial weights and the order of the batches."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         for name, choices in (("architecture", get_args(Architecture)), ("basis", get_args(Basis))):

@@ -1,6 +1,7 @@
 """The two encoders, made of stock sentence-transformers modules, and InferSent's classifier of pairs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -66,7 +67,9 @@ def _bilstm(name: str, hidden_size: int, device: torch.device) -> Encoder:
         mask = inputs["attention_mask"]
         mirror = (mask.sum(1, keepdim=True) - 1 - torch.arange(mask.shape[1], device=device)) % mask.shape[1]
         backwards = embeddings.gather(1, mirror[..., None].expand_as(embeddings))  # the padding stays at the end
-        states = torch.cat([ahead(embeddings)[0], behind(backwards)[0]], -1)
+        # Under autocast cuDNN runs an LSTM in float16, whatever type was asked for, and we have no loss scaler.
+        with torch.autocast("cuda", enabled=False) if device.type == "cuda" else nullcontext():
+            states = torch.cat([ahead(embeddings)[0], behind(backwards)[0]], -1)
         return states.masked_fill(mask[..., None] == 0, -torch.inf).max(1).values
 
     return Encoder(model, tokenizer, words.emb_layer, pool)

@@ -17,8 +17,9 @@ from dajare_rl.adversarial.bases import regularized_loss
 from dajare_rl.adversarial.substitutes import likely_words, nearest_words
 from dajare_rl.errors import DajareError
 from dajare_rl.io.folders import claim, staged
+from dajare_rl.models.devices import choose_device
 from dajare_rl.models.encoders import paired_vectors
-from dajare_rl.models.language_model import LanguageModel, autocast, by_length, default_device
+from dajare_rl.models.language_model import LanguageModel, autocast, by_length
 from dajare_rl.training.encoder.config import EncoderConfig
 from dajare_rl.training.encoder.entailment import LABELS, Entailment
 from dajare_rl.training.encoder.networks import Encoder, Inputs, build_classifier, build_encoder, pair_features
@@ -36,7 +37,7 @@ def train_encoder(
 ) -> dict[str, float]:
     """Train on the pairs from `load_split`, save to `config.output`, and return the figures of the validation."""
     with claim(config.output):
-        encoder = build_encoder(config, default_device())
+        encoder = build_encoder(config, choose_device(config.device))
         classifier = fit(config, encoder, train, find_substitutes(config, encoder, train))
         vectors = paired_vectors(encoder.model, [p.premise for p in validation], [p.hypothesis for p in validation])
         report = {

@@ -11,8 +11,8 @@ from dajare_rl.errors import DajareError, first_line
 from dajare_rl.io.records import Record, read_records
 from dajare_rl.io.sheets import require_new, write_sheet
 from dajare_rl.japanese import clean, fault, is_japanese
+from dajare_rl.models.devices import choose_device
 from dajare_rl.models.encoders import Cosines, sentence_cosines
-from dajare_rl.models.language_model import default_device
 from dajare_rl.training.pair_building.config import PairsConfig
 from dajare_rl.training.pair_building.translation import Marian, Translator
 
@@ -46,7 +46,9 @@ def build_pairs(config: PairsConfig, round_trip: Translator | None = None, cosin
     require_new(config.output)
     detector = Detector.load(config.detector)
     round_trip = round_trip or _marian_round_trip(config)
-    builder = _Builder(config, detector, round_trip, cosines or sentence_cosines(config.encoder, default_device()))
+    builder = _Builder(
+        config, detector, round_trip, cosines or sentence_cosines(config.encoder, choose_device(config.device))
+    )
     builder.probe()
     try:
         write_sheet(config.output, builder.table(records))
@@ -56,8 +58,8 @@ def build_pairs(config: PairsConfig, round_trip: Translator | None = None, cosin
 
 
 def _marian_round_trip(config: PairsConfig) -> Translator:
-    forward = Marian.load(config.forward, config.forward_tag, config.beams, config.batch_size)
-    back = Marian.load(config.back, config.back_tag, config.beams, config.batch_size)
+    forward = Marian.load(config.forward, config.forward_tag, config.beams, config.batch_size, config.device)
+    back = Marian.load(config.back, config.back_tag, config.beams, config.batch_size, config.device)
     return lambda texts: back(forward(texts))
 
 

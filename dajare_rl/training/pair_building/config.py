@@ -42,6 +42,8 @@ class PairsConfig:
     """The detector behind the two scores: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
     encoder: str = RewardConfig.encoder
     """The sentence-transformers model behind the similarity."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, "at least 1", lambda value: value is None or value >= 1, "beams", "batch_size")

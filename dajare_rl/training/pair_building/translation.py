@@ -12,8 +12,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedTokeniz
 from transformers.utils import logging
 
 from dajare_rl.errors import DajareError, first_line
+from dajare_rl.models.devices import choose_device
 from dajare_rl.models.folder import locate
-from dajare_rl.models.language_model import by_length, default_device
+from dajare_rl.models.language_model import by_length
 
 MAX_TOKENS = 256
 Translator = Callable[[Sequence[str]], list[str]]
@@ -28,7 +29,9 @@ class Marian:
     batch_size: int
 
     @classmethod
-    def load(cls, name: str, tag: str = "", beams: int | None = None, batch_size: int = 16) -> "Marian":
+    def load(
+        cls, name: str, tag: str = "", beams: int | None = None, batch_size: int = 16, device: str | None = None
+    ) -> "Marian":
         """No code from the model is run."""
         logging.disable_progress_bar()
         where = locate(name)
@@ -48,7 +51,7 @@ class Marian:
         decoding.max_length = min(MAX_TOKENS, getattr(model.config, "max_position_embeddings", MAX_TOKENS))
         # A translation that runs away must not be given an end, or it would pass for a whole one.
         decoding.max_new_tokens = decoding.forced_eos_token_id = None
-        return cls(model.to(default_device()).eval(), tokenizer, tag, batch_size)
+        return cls(model.to(choose_device(device)).eval(), tokenizer, tag, batch_size)
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
         """A text too long for the model gets "", as does one whose translation never ends or holds an <unk>."""

@@ -1,5 +1,6 @@
 """The settings of a PPO run."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -57,6 +58,10 @@ class PPOConfig:
     max_grad_norm: float = 1.0
     """The gradient is scaled down to this norm."""
 
+    @property
+    def updates(self) -> int:
+        return math.ceil(self.episodes / self.batch_size)
+
     def __post_init__(self) -> None:
         counts = ("episodes", "batch_size", "samples_per_prompt", "epochs", "minibatches", "micro_batch_size")
         require(self, "at least 1", lambda value: value >= 1, *counts, "value_width")
@@ -97,8 +102,10 @@ class TrainConfig:
     """Your own pun pairs, searched for echoes beside the bundled ones."""
     seed: int = 42
     """Seeds everything: one seed gives one run."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
     threads: int | None = None
-    """CPU threads for each process. The default shares out the machine's cores."""
+    """CPU threads for each process. The default shares out the cores, within any OMP_NUM_THREADS of yours."""
     tensorboard: bool = False
     """Also log to TensorBoard, in the run's folder."""
     ppo: PPOConfig = field(default_factory=PPOConfig)
@@ -115,9 +122,9 @@ def new_run_path() -> Path:
     return RUNS / datetime.now().strftime("ppo-%Y%m%d-%H%M%S")
 
 
-def saved_config(output: Path | None) -> Path:
-    """The config of the run to resume: the one in `output`, or the latest under runs/."""
+def run_to_resume(output: Path | None) -> Path:
+    """The folder `output`, or else the latest under runs/."""
     found = [output / CONFIG] if output else sorted(RUNS.glob(f"ppo-*/{CONFIG}"))
     if not found or not found[-1].is_file():
         raise DajareError(f"there is no run to resume in {output or RUNS}")
-    return found[-1]
+    return found[-1].parent

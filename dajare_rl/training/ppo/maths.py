@@ -22,14 +22,12 @@ def gae(rewards: Tensor, values: Tensor, lengths: Sequence[int], gamma: float, l
 
 
 def against_siblings(scores: Sequence[float], groups: Sequence[Hashable]) -> list[float]:
-    """Each score less the mean of the others in its group. A score with no sibling has nothing to beat, and is 0."""
+    """Each score less the mean of the others in its group, or of the rest of the batch if it is alone in its group."""
     members = defaultdict(list)
     for score, group in zip(scores, groups, strict=True):
         members[group].append(score)
-    return [
-        score - (sum(members[group]) - score) / others if (others := len(members[group]) - 1) else 0.0
-        for score, group in zip(scores, groups, strict=True)
-    ]
+    rivals = [members[group] if len(members[group]) > 1 else scores for group in groups]
+    return [score - (sum(own) - score) / max(1, len(own) - 1) for score, own in zip(scores, rivals, strict=True)]
 
 
 def policy_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:

@@ -1,21 +1,24 @@
 """What a run keeps on disk: its resolved config, `metrics.jsonl`, the best policy and one checkpoint."""
 
 import json
+import sys
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
 from dajare_rl.errors import DajareError, first_line
-from dajare_rl.io.folders import claim, staged
+from dajare_rl.io.folders import claim, locked, staged
 from dajare_rl.models.folder import BEST, FORMAT_VERSION
 from dajare_rl.models.language_model import LanguageModel
-from dajare_rl.training.ppo.config import CONFIG, TrainConfig, saved_config
+from dajare_rl.training.ppo.config import CONFIG, TrainConfig, run_to_resume
+from dajare_rl.training.ppo.resuming import Identity
+from dajare_rl.training.ppo.schedule import Schedule
 
 METRICS, CHECKPOINT = "metrics.jsonl", "checkpoint.safetensors"
 
@@ -23,6 +26,7 @@ METRICS, CHECKPOINT = "metrics.jsonl", "checkpoint.safetensors"
 @dataclass
 class Progress:
     prompts_checksum: int
+    schedule: Schedule
     updates: int = 0
     unlogged: dict[str, Any] | None = field(default_factory=dict)
     """The metrics of an update whose validation is still to come. At the start, that of the starting policy."""
@@ -33,17 +37,11 @@ class Progress:
 
 def read_curve(path: Path) -> list[dict[str, float]]:
     """The episodes and rewards of a log, without any last line that is still being written."""
-    rows = map(json.loads, path.read_bytes().split(b"\n")[:-1])
+    try:
+        rows = [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
+    except ValueError as error:
+        raise DajareError(f"{path} is damaged: {first_line(error)}") from error
     return [{name: row[name] for name in ("episodes", "reward", "validation_reward") if name in row} for row in rows]
-
-
-def _plain(config: TrainConfig) -> dict[str, Any]:
-    """The settings that define a run. Its folder and its threads are none, so it can move to another machine."""
-    plain: dict[str, Any] = json.loads(json.dumps(asdict(config), default=lambda path: str(path.resolve())))
-    del plain["output"], plain["threads"]
-    if config.prompts == TrainConfig.prompts:
-        del plain["prompts"]
-    return plain
 
 
 def _trainable(agent: torch.nn.Module) -> dict[str, torch.Tensor]:
@@ -54,23 +52,49 @@ def _trainable(agent: torch.nn.Module) -> dict[str, torch.Tensor]:
 class RunFolder:
     path: Path
 
-    def create(self) -> None:
+    def hold(self, resume: bool) -> AbstractContextManager[object]:
+        """The lock on a new or a saved run, which the main process keeps while it trains."""
+        if resume:
+            return locked(run_to_resume(self.path))
         if (self.path / CONFIG).exists():
             raise DajareError(f"{self.path} already holds a run; continue it with --resume, or choose another --output")
-        claim(self.path).close()
+        return claim(self.path)
 
-    def check_same(self, config: TrainConfig) -> None:
-        """A resumed run may be made longer. Any other change would make it a different run."""
-        saved, now = yaml.safe_load(saved_config(self.path).read_bytes()), _plain(config)
-        saved["ppo"]["episodes"] = now["ppo"]["episodes"]
-        for name in saved:
-            if _differs(saved[name], now.get(name)):
-                raise DajareError(f"cannot resume {self.path} with other {name} settings than its {CONFIG} has")
+    def resume(
+        self, config: TrainConfig, fresh: Progress, agent: torch.nn.Module, optimizer: torch.optim.Optimizer
+    ) -> Progress:
+        """Check that this is the saved run, and load its checkpoint. Every rank does so, and nothing is written."""
+        saved = Identity.load(self.path)
+        saved.require_same(Identity.of(config, self.path))
+        if not (self.path / CHECKPOINT).exists():
+            # Starting again would put the untrained policy in the place of the best one.
+            if (self.path / METRICS).exists() and len(read_curve(self.path / METRICS)) > 1:
+                raise DajareError(f"{self.path} has lost its {CHECKPOINT}; start a new run with --model {self.path}")
+            return fresh
+        planned = replace(config.ppo, episodes=saved.settings["ppo"]["episodes"]).updates
+        progress = self._load_checkpoint(agent, optimizer, Schedule(planned))
+        if progress.prompts_checksum != fresh.prompts_checksum:
+            raise DajareError(f"cannot resume {self.path}: its prompts have changed")
+        if config.ppo.updates < progress.updates:
+            done = progress.updates * config.ppo.batch_size
+            raise DajareError(f"{self.path} has played {done} episodes, so ppo.episodes cannot be fewer")
+        progress.schedule = progress.schedule.resized(config.ppo.updates, progress.updates)
+        return progress
 
-    def save_config(self, config: TrainConfig) -> None:
-        with staged(self.path) as stage:
-            text = yaml.safe_dump(_plain(config), allow_unicode=True, sort_keys=False)
-            (stage / CONFIG).write_text(text, encoding="utf-8")
+    def start(self, config: TrainConfig, progress: Progress) -> None:
+        """Record what the run is, and drop the metrics that came after the checkpoint."""
+        Identity.of(config, self.path).save(self.path)
+        with (self.path / METRICS).open("ab+") as file:
+            file.seek(0)
+            file.truncate(file.read(progress.metrics_bytes).rfind(b"\n") + 1)
+        schedule = progress.schedule
+        if 0 < schedule.changed_at == progress.updates < schedule.updates:
+            arrival = min(schedule.changed_at + schedule.transition, schedule.updates) - 1
+            print(
+                f"The run has a new length. Its learning rate goes from {schedule.share_then:.0%} of the peak to"
+                f" {schedule.share(arrival):.0%} by episode {(arrival + 1) * config.ppo.batch_size}, then falls to 0.",
+                file=sys.stderr,
+            )
 
     def log(self, row: dict[str, Any]) -> None:
         with (self.path / METRICS).open("a", encoding="utf-8") as file:
@@ -78,10 +102,6 @@ class RunFolder:
 
     def validation_rewards(self) -> list[float]:
         return [row["validation_reward"] for row in read_curve(self.path / METRICS) if "validation_reward" in row]
-
-    def rewind(self, progress: Progress) -> None:
-        with (self.path / METRICS).open("ab") as file:
-            file.truncate(min(progress.metrics_bytes, file.tell()))
 
     def save_best(self, model: LanguageModel) -> None:
         with staged(self.path / BEST) as stage:
@@ -97,30 +117,26 @@ class RunFolder:
         with staged(self.path) as stage:
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, stage / CHECKPOINT, metadata)
 
-    def load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Progress | None:
+    def _load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer, planned: Schedule) -> Progress:
+        """`planned` serves a checkpoint of dajare-rl 0.2, which holds no schedule."""
         path = self.path / CHECKPOINT
-        if not path.exists():
-            return None
+        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         try:
             with safe_open(path, "pt") as file:
-                metadata = file.metadata()
+                metadata, names = file.metadata(), file.keys()
+                # Copied, because the optimiser would keep the file mapped, and Windows cannot replace such a file.
+                tensors = {name: file.get_tensor(name).clone() for name in names}
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise DajareError(f"{path} was saved by a newer dajare-rl; upgrade to open it")
-            tensors = load_file(path)
             for name, weights in _trainable(agent).items():
                 weights.copy_(tensors.pop(f"weights/{name}"))
-        except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
+            for key, value in tensors.items():
+                _, index, name = key.split("/")
+                state[int(index)][name] = value
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+            saved = json.loads(metadata["progress"])
+            return Progress(**saved | {"schedule": Schedule(**saved.get("schedule", asdict(planned)))})
+        except DajareError:
+            raise
+        except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise DajareError(f"{path} is damaged or belongs to another model: {first_line(error)}") from error
-        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
-        for key, value in tensors.items():
-            _, index, name = key.split("/")
-            state[int(index)][name] = value
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-        return Progress(**json.loads(metadata["progress"]))
-
-
-def _differs(saved: Any, now: Any) -> bool:
-    """Settings that the saved config lacks are newer than it, and keep their defaults."""
-    if isinstance(saved, dict) and isinstance(now, dict):
-        return any(_differs(value, now.get(name)) for name, value in saved.items())
-    return bool(saved != now)

@@ -1,23 +1,17 @@
 """The PPO loop: sample, score, update, validate, save. `dajare train` and scripts/ppo_train.py run it."""
 
-import math
-import os
 import random
-import signal
-import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import joblib
 import torch
-from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object, set_seed
 from tqdm import tqdm
 
@@ -32,7 +26,9 @@ from dajare_rl.japanese import is_japanese, normalize
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.total import build_reward
 from dajare_rl.training.ppo.config import TrainConfig, new_run_path
+from dajare_rl.training.ppo.ranks import deferred_interrupt, on_main, start_rank
 from dajare_rl.training.ppo.run_folder import Progress, RunFolder
+from dajare_rl.training.ppo.schedule import Schedule
 from dajare_rl.training.ppo.update import ActorCritic, assess, learn
 
 OPTIMIZERS = {"adam": torch.optim.Adam, "radam": torch.optim.RAdam}
@@ -46,21 +42,12 @@ class Trainer:
         if config.tensorboard and not find_spec("tensorboard"):
             raise DajareError("logging to TensorBoard needs it installed: pip install tensorboard")
         sentences = read_sentences(config.prompts, config.column)
-        # The model picks its own precision, so the one in a user's Accelerate config must not add a loss scaler.
-        self.accelerator = Accelerator(
-            cpu=not torch.cuda.is_available(),
-            mixed_precision="no",
-            log_with="tensorboard" if config.tensorboard else None,
-            project_dir=".",
-        )
+        self.accelerator = start_rank(config)
         self.device, processes = self.accelerator.device, self.accelerator.num_processes
         if ppo.batch_size % processes or ppo.batch_size < processes * ppo.minibatches:
             raise DajareError(f"batch_size must divide among {processes} processes, with an episode for each minibatch")
         self.folder = RunFolder(broadcast_object_list([config.output or new_run_path()])[0])
         self.accelerator.project_configuration.logging_dir = str(self.folder.path)
-        # `accelerate launch` sets OMP_NUM_THREADS to 1, which would leave all cores but one idle.
-        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        torch.set_num_threads(config.threads or max(1, joblib.cpu_count(only_physical_cores=True) // neighbours))
         set_seed(config.seed)
 
         self.model = LanguageModel.load(config.model)
@@ -81,7 +68,7 @@ class Trainer:
         ]
         self.optimizer = OPTIMIZERS[ppo.optimizer]([{"params": group} for group in groups], eps=1e-5)
         self.prepared = self.accelerator.prepare(self.agent)
-        self.updates = math.ceil(ppo.episodes / ppo.batch_size)
+        self.schedule = Schedule(ppo.updates)
 
     def _split(self, sentences: Sequence[str]) -> tuple[list[str], list[str]]:
         """Training and validation prompts. The order is by checksum, so every seed validates on the same ones."""
@@ -97,22 +84,26 @@ class Trainer:
 
     def run(self, resume: bool = False) -> Path:
         """Train to the end, and return the run's folder."""
-        progress, size = self._open(resume), self.config.ppo.batch_size
+        with self._opened(resume) as progress:
+            self._train(progress)
+        self.accelerator.end_training()
+        return self.folder.path
+
+    def _train(self, progress: Progress) -> None:
+        updates, size = self.config.ppo.updates, self.config.ppo.batch_size
         quiet = not self.accelerator.is_main_process
-        bar = tqdm(
-            total=self.updates * size, initial=progress.updates * size, desc="PPO", unit="episode", disable=quiet
-        )
-        with bar, _deferred_interrupt() as interrupted:
+        bar = tqdm(total=updates * size, initial=progress.updates * size, desc="PPO", unit="episode", disable=quiet)
+        with bar, deferred_interrupt() as interrupted:
 
             def stop_if_asked() -> None:
                 # Asked between the phases of an update, since `accelerate launch` kills 5 seconds after a Ctrl-C.
-                if any(gather_object([interrupted.is_set()])):
+                if interrupted():
                     if self.accelerator.is_main_process:
                         self.folder.save_checkpoint(self.agent, self.optimizer, progress)
                     raise KeyboardInterrupt(f"saved; continue with --resume --output {self.folder.path}")
 
             self._record(progress)
-            while progress.updates < self.updates:
+            while progress.updates < updates:
                 stop_if_asked()
                 progress.unlogged = row = self.update(progress.updates, stop_if_asked)
                 progress.updates += 1
@@ -120,24 +111,20 @@ class Trainer:
                 self._record(progress)
                 bar.set_postfix(reward=f"{row['reward']:.2f}", kl=f"{row['kl']:.2f}", refresh=False)
                 bar.update(size)
-        self.accelerator.end_training()
-        return self.folder.path
 
-    def _open(self, resume: bool) -> Progress:
-        progress = fresh = Progress(zlib.crc32("\n".join(self.held_out + self.prompts).encode()))
-        if resume:
-            self.folder.check_same(self.config)
-            progress = self.folder.load_checkpoint(self.agent, self.optimizer) or fresh
-            if progress.prompts_checksum != fresh.prompts_checksum:
-                raise DajareError(f"cannot resume {self.folder.path}: its prompts have changed")
-        self.accelerator.wait_for_everyone()
-        if self.accelerator.is_main_process:
-            if not resume:
-                self.folder.create()
-            self.folder.save_config(self.config)
-            self.folder.rewind(progress)
-        self.accelerator.init_trackers("tensorboard")
-        return progress
+    @contextmanager
+    def _opened(self, resume: bool) -> Iterator[Progress]:
+        """The run's progress so far, while the main process holds the lock on its folder."""
+        progress = Progress(zlib.crc32("\n".join(self.held_out + self.prompts).encode()), self.schedule)
+        with ExitStack() as held:
+            on_main(self.accelerator, lambda: held.enter_context(self.folder.hold(resume)))
+            if resume:
+                progress = self.folder.resume(self.config, progress, self.agent, self.optimizer)
+                self.schedule = progress.schedule
+                self.accelerator.wait_for_everyone()
+            on_main(self.accelerator, lambda: self.folder.start(self.config, progress))
+            self.accelerator.init_trackers("tensorboard")
+            yield progress
 
     def update(self, number: int, before_learning: Callable[[], None] = lambda: None) -> dict[str, Any]:
         """Sample a batch and learn from it. All that is random follows from the seed, `number` and the rank."""
@@ -150,11 +137,12 @@ class Trainer:
         experiences, state = assess(self.agent, self.reference, episodes, scores["reward"], ppo, self.accelerator)
         before_learning()
         for group, rate in zip(self.optimizer.param_groups, (ppo.learning_rate, ppo.value_learning_rate), strict=True):
-            group["lr"] = rate * (1 - number / self.updates)
+            group["lr"] = rate * self.schedule.share(number)
         losses = learn(self.prepared, self.optimizer, experiences, ppo, self.accelerator, rng)
         rows = gather_object([{name: fmean(values) for name, values in scores.items()} | state | losses])
         speed = ppo.batch_size / (time.perf_counter() - started)
-        return {name: fmean(row[name] for row in rows) for name in rows[0]} | {"episodes_per_second": speed}
+        means = {name: fmean(row[name] for row in rows) for name in rows[0]}
+        return means | {"learning_rate": self.optimizer.param_groups[0]["lr"], "episodes_per_second": speed}
 
     def _sources(self, episodes: range) -> list[str]:
         """Each pass over the prompts has an order of its own."""
@@ -193,7 +181,7 @@ class Trainer:
             return
         size = self.config.ppo.batch_size
         episodes = progress.updates * size
-        validate = episodes % self.config.validation.every < size or progress.updates == self.updates
+        validate = episodes % self.config.validation.every < size or progress.updates == self.config.ppo.updates
         if validate:
             row = row | self.validate()
             # Before the first update there is no training batch, so the line shows the starting policy's validation.
@@ -208,16 +196,3 @@ class Trainer:
             self.folder.save_best(self.model)
         if validate:
             self.folder.save_checkpoint(self.agent, self.optimizer, progress)
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that the run can stop at a point from which it resumes exactly."""
-    flag = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, lambda *_: flag.set()) for number in signals}
-    try:
-        yield flag
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -16,6 +16,7 @@ from dajare_rl.generation.sampler import Episode, replay
 from dajare_rl.models.language_model import autocast, by_length
 from dajare_rl.training.ppo import maths
 from dajare_rl.training.ppo.config import PPOConfig
+from dajare_rl.training.ppo.ranks import against_all_siblings
 
 
 class ActorCritic(nn.Module):
@@ -68,7 +69,7 @@ def assess(
 ) -> tuple[list[Experience], dict[str, float]]:
     """Charge each step for its KL, pay the score at the last one, and whiten the advantages over all processes."""
     if config.compare_samples and config.samples_per_prompt > 1:
-        scores = maths.against_siblings(scores, [episode.prompt for episode in episodes])
+        scores = against_all_siblings(scores, [episode.prompt for episode in episodes], accelerator)
     order, parts = [], []
     for indices in _micro_batches(episodes, config):
         batch = [episodes[index] for index in indices]
@@ -94,7 +95,9 @@ def assess(
     columns = (column.split(lengths) for column in (taken, values, advantages, returns))
     experiences = [Experience(episodes[index], *row) for index, *row in zip(order, *columns, strict=True)]
     totals = {"kl": divergence.sum().item(), "entropy": entropy.sum().item(), "tokens": sum(lengths)}
-    return experiences, {name: total / len(episodes) for name, total in totals.items()}
+    # The sampler runs a merged copy with a cache. In bfloat16 that rounds otherwise than the policy that learns.
+    gap = (taken - torch.cat([episodes[index].log_probabilities for index in order])).abs().mean().item()
+    return experiences, {name: total / len(episodes) for name, total in totals.items()} | {"sampling_gap": gap}
 
 
 def learn(

@@ -56,6 +56,8 @@ class PretrainConfig:
     """Processes that prepare batches, which a GPU needs to stay busy. They do not change the result."""
     seed: int = 42
     """Seeds the weights, the examples and the dropout."""
+    device: str | None = None
+    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         positive = ("epochs", "steps", "learning_rate", "heads", "save_every")
