@@ -18,7 +18,7 @@ from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.placement import URL
 from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.verify import Pun, verify
-from dajare_rl.io.records import DAMAGE
+from dajare_rl.io.text import DAMAGE
 from dajare_rl.japanese import Span, is_japanese, normalize, written_offsets
 from dajare_rl.models.devices import choose_device
 from dajare_rl.models.language_model import LanguageModel

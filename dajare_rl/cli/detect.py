@@ -1,9 +1,10 @@
 """`dajare detect`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from dajare_rl.cli.records import Printer, batches, highlight, one_line, records_of, text_parser
+from dajare_rl.cli.records import Printer, batches_of, highlight, one_line, text_parser
 
 BATCH_SIZE = 2048
 COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error")
@@ -16,7 +17,7 @@ def run(argv: Sequence[str]) -> int:
         "--two-senses", action="store_true", help="also accept one spelling in two senses; downloads an encoder"
     )
     arguments = parser.parse_args(argv)
-    records = records_of(arguments)
+    batches = batches_of(arguments)
 
     from dajare_rl.classifier import MAX_CHARACTERS, Detector
     from dajare_rl.io.answers import detections
@@ -27,11 +28,8 @@ def run(argv: Sequence[str]) -> int:
 
         kind = TwoSenseDetector
     detector = kind.load(arguments.model)
-    printer = Printer(arguments, show, COLUMNS, rows)
-    for batch in batches(records, BATCH_SIZE):
-        for record, answer in zip(batch, detections(detector.detect, batch, MAX_CHARACTERS), strict=True):
-            printer.print(record, answer)
-    return printer.status
+    answer = partial(detections, detector.detect, longest=MAX_CHARACTERS)
+    return Printer(arguments, show, COLUMNS, rows).answer_all(batches, answer, BATCH_SIZE)
 
 
 def show(answer: dict[str, Any]) -> str:

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dajare_rl.cli.records import Printer, batches, highlight, one_line, records_of, text_parser
+from dajare_rl.cli.records import Printer, batches_of, highlight, one_line, text_parser
 from dajare_rl.errors import require
 
+BATCH_SIZE = 16
 COLUMNS = ("source", "rank", "text", "anchor", "echo", "score", "reason", "error")
 
 
@@ -30,17 +31,14 @@ def run(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     require(arguments, "at least 1", lambda n: n >= 1, "n")
     require(arguments, "from 0 to 1", lambda score: 0 <= score <= 1, "min_score")
-    records = records_of(arguments)
+    batches = batches_of(arguments)
 
     from dajare_rl.io.answers import rewrites
     from dajare_rl.rewriter import Rewriter
 
     rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device)
-    printer = Printer(arguments, show, COLUMNS, rows)
-    generate = partial(rewriter.generate, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score)
-    for (record,) in batches(records, 1):
-        printer.print(record, rewrites(generate, record))
-    return printer.status
+    generate = partial(rewriter.generate_many, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score)
+    return Printer(arguments, show, COLUMNS, rows).answer_all(batches, partial(rewrites, generate), BATCH_SIZE)
 
 
 def show(answer: dict[str, Any]) -> str:

@@ -1,48 +1,55 @@
-"""What `generate` and `detect` share: TEXT or --input in, a line or a block for each record out."""
+"""What the commands on sentences share: TEXT or --input in, a line or a block for each record out."""
 
 import argparse
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from dajare_rl.errors import DajareError
-from dajare_rl.io.records import Record, read_records
+from dajare_rl.io.answers import Answer
+from dajare_rl.io.records import FORMATS, Record, Source
 from dajare_rl.io.sheets import start_sheet, write_rows
+from dajare_rl.io.tables import key
+
+INPUT_HELP = "text, CSV, TSV, JSON or .xlsx; - for standard input"
+MOST_HELD = 2048
+"""Records that are read before any is answered."""
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--column", help="the column with the sentences: its name, or its number if there is no header")
+    parser.add_argument("--format", choices=FORMATS, help="default: by the suffix, or else by the first line")
+    parser.add_argument("--encoding", metavar="NAME", help="such as cp932 or euc_jp (default: detected)")
+    parser.add_argument("--sheet", metavar="NAME", help="the sheet, in a workbook that has several")
+
+
+def source_of(arguments: argparse.Namespace) -> Source:
+    return Source(arguments.input, arguments.column, arguments.format, arguments.encoding, arguments.sheet)
 
 
 def text_parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"dajare {command}", description=description)
     given = parser.add_mutually_exclusive_group(required=True)
     given.add_argument("text", nargs="?", metavar="TEXT", help="a sentence")
-    given.add_argument("--input", type=Path, metavar="FILE", help="text, CSV, TSV or JSON Lines; - for standard input")
-    parser.add_argument("--column", help="the column with the sentences: its name, or its number if there is no header")
+    given.add_argument("--input", type=Path, metavar="FILE", help=INPUT_HELP)
+    add_file_options(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print a JSON line for each record")
     form.add_argument("--csv", action="store_true", help="print a table that opens in Excel")
     return parser
 
 
-def records_of(arguments: argparse.Namespace) -> list[Record]:
+def batches_of(arguments: argparse.Namespace) -> Iterable[list[Record]]:
+    """The records as they arrive, blank ones too. Call it before loading a model, so that a bad file shows at once."""
     if arguments.input is not None:
-        return read_records(arguments.input, arguments.column)
+        return source_of(arguments).batches(MOST_HELD)
     if not arguments.text.strip():
         raise DajareError("the text is empty")
-    return [Record.of(1, arguments.text)]
-
-
-def batches(records: Sequence[Record], size: int) -> Iterator[Sequence[Record]]:
-    """With a progress bar, if the job is long and its results do not fill the same terminal."""
-    quiet = len(records) <= size or sys.stdout.isatty() or not sys.stderr.isatty()
-    with tqdm(total=len(records), unit="line", disable=quiet) as bar:
-        for start in range(0, len(records), size):
-            yield records[start : start + size]
-            sys.stdout.flush()
-            bar.update(len(records[start : start + size]))
+    return [[Record.of(1, arguments.text)]]
 
 
 class Printer:
@@ -51,29 +58,72 @@ class Printer:
     def __init__(
         self,
         arguments: argparse.Namespace,
-        show: Callable[[dict[str, Any]], str],
+        show: Callable[[Answer], str],
         columns: Sequence[str],
-        rows: Callable[[dict[str, Any]], Iterable[dict[str, Any]]],
+        rows: Callable[[Answer], Iterable[Answer]],
     ) -> None:
         self.arguments, self.show, self.columns, self.rows = arguments, show, columns, rows
         self.status = 0
         """1 if the one TEXT could not be tried, and stdout has no place to say so."""
-        if arguments.csv:
-            start_sheet(sys.stdout)
-            write_rows(sys.stdout, [("line", *columns)])
+        self._others: list[str] | None = None
+        self._left_out = False
 
-    def print(self, record: Record, answer: dict[str, Any]) -> None:
-        file, error = self.arguments.input, answer.get("error")
+    def answer_all(
+        self, batches: Iterable[Sequence[Record]], answer: Callable[[list[Record]], Sequence[Answer]], size: int
+    ) -> int:
+        """Print the `answer` to at most `size` records at a time, none of them blank. Returns the exit status."""
+        # A long job gets a progress count, unless its results fill the same terminal.
+        with tqdm(unit="line", delay=2, disable=sys.stdout.isatty() or not sys.stderr.isatty()) as bar:
+            for batch in batches:
+                self.begin(batch)
+                for part in (batch[start : start + size] for start in range(0, len(batch), size)):
+                    asked = [record for record in part if not record.blank]
+                    answers = iter(answer(asked) if asked else ())
+                    for record in part:
+                        self.print(record, None if record.blank else next(answers))
+                    sys.stdout.flush()
+                    bar.update(len(part))
+        return self.status
+
+    def begin(self, records: Sequence[Record]) -> None:
+        """Write a table's header, once. After our own columns come the others that these first records have."""
+        if self.arguments.csv and self._others is None:
+            self._others = list(dict.fromkeys(name for record in records for name in record.others))
+            header = ["line", *self.columns]
+            taken = set(header)
+            for name in self._others:
+                while key(name) in taken:
+                    name = f"input_{name}"
+                header.append(name)
+                taken.add(key(name))
+            start_sheet(sys.stdout)
+            write_rows(sys.stdout, [header])
+
+    def print(self, record: Record, answer: Answer | None) -> None:
+        """A blank record has no answer, and shows only in a table."""
+        file, error = self.arguments.input, (answer or {}).get("error")
         if error:
             print(f"dajare: {file}, line {record.line}: {error}" if file else f"dajare: {error}", file=sys.stderr)
-        if self.arguments.json:
+        if self.arguments.csv:
+            others, rows = self._other_cells(record), self.rows(answer) if answer else [{}]
+            write_rows(sys.stdout, ([record.line, *map(row.get, self.columns), *others] for row in rows))
+        elif answer is None:
+            return
+        elif self.arguments.json:
             print(json.dumps(answer, ensure_ascii=False))
-        elif self.arguments.csv:
-            write_rows(sys.stdout, ([record.line, *map(row.get, self.columns)] for row in self.rows(answer)))
         elif error and not file:
             self.status = 1
         else:
             print(self.show(answer))
+
+    def _other_cells(self, record: Record) -> list[str | None]:
+        self.begin([record])
+        others = self._others or []
+        if not self._left_out and (late := record.others.keys() - others):
+            self._left_out = True
+            where = f"{self.arguments.input}, line {record.line}"
+            print(f"dajare: {where}: columns that begin this late, as {min(late)!r}, are left out", file=sys.stderr)
+        return [record.others.get(name) for name in others]
 
 
 def one_line(text: str) -> str:

@@ -9,9 +9,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TextIO
 
-from dajare_rl.cli.records import one_line
+from dajare_rl.cli.records import INPUT_HELP, add_file_options, one_line, source_of
 from dajare_rl.errors import DajareError
-from dajare_rl.io.records import Record, read_records, read_table
+from dajare_rl.io.records import Record, read_table
 from dajare_rl.senses import MAX_USAGES, SenseConfig, Senses, cluster_senses
 from dajare_rl.senses.config import METHODS
 
@@ -28,7 +28,7 @@ def run(argv: Sequence[str]) -> None:
         from dajare_rl.senses.plot import check_plot_path, save_plot
 
         check_plot_path(arguments.plot)
-    records = read_records(arguments.input, arguments.column)
+    records = source_of(arguments).read()
     for record in records:
         if record.error:
             print(f"dajare: {arguments.input}, line {record.line}: {record.error}", file=sys.stderr)
@@ -62,8 +62,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="dajare senses", description="Cluster the usages of a word by sense.")
     add = parser.add_argument
     add("word", metavar="WORD", help="in its dictionary form, spelled as in the file")
-    add("--input", type=Path, required=True, metavar="FILE", help="text, CSV, TSV or JSON Lines; - for standard input")
-    add("--column", help="the column with the sentences: its name, or its number if there is no header")
+    add("--input", type=Path, required=True, metavar="FILE", help=INPUT_HELP)
+    add_file_options(parser)
     add("--also", action="append", default=[], metavar="WORD", help="another spelling to find; may be repeated")
     add("--clusters", type=int, metavar="K", help="the number of senses (default: the one with the best silhouette)")
     add("--method", choices=METHODS, help="default: %(default)s")

@@ -3,14 +3,16 @@
 import random
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
-from dajare_rl.io.records import Document
+from dajare_rl.io.records import Record, Source
 from dajare_rl.io.sheets import as_written
+from dajare_rl.io.text import MAX_BYTES, read_chunks
 from dajare_rl.japanese import clean, fault, normalize
 from dajare_rl.rewriter import MAX_CHARACTERS
 
@@ -35,6 +37,24 @@ class Cases:
     """The source of each record as the file has them, with None for one that was skipped."""
     chosen: list[Case]
     skipped: list[dict[str, int | str]]
+
+
+class Document:
+    """A file that is read once, as standard input must be, and asked for several columns."""
+
+    def __init__(self, path: Path) -> None:
+        self._source = Source(path, content=b"".join(read_chunks(path, MAX_BYTES)))
+
+    def records(self, column: str | None) -> list[Record]:
+        return replace(self._source, column=column).read()
+
+    def cells(self, *names: str) -> dict[int, str]:
+        """By line, the text under the first of `names` that the file has. It is empty if there is none."""
+        for name in names:
+            with suppress(DajareError):
+                if found := {record.line: record.text for record in self.records(name) if not record.error}:
+                    return found
+        return {}
 
 
 def load_cases(config: EvaluationConfig) -> Cases:

@@ -9,11 +9,16 @@ from dajare_rl.io.records import Record
 Answer = dict[str, Any]
 
 
-def rewrites(generate: Callable[[str], Any], record: Record) -> Answer:
-    """`generate` gives the rewriter's `Result` for a text."""
+def rewrite(record: Record, result: Any) -> Answer:
+    """`result` is the rewriter's `Result`. A record with an error needs none."""
     if record.error:
         return {"source": record.text, "candidates": [], "error": record.error}
-    return {name: value for name, value in asdict(generate(record.text)).items() if value is not None}
+    return {name: value for name, value in asdict(result).items() if value is not None}
+
+
+def rewrites(generate_many: Callable[[list[str]], Sequence[Any]], records: Sequence[Record]) -> list[Answer]:
+    results = iter(generate_many([record.text for record in records if not record.error]))
+    return [rewrite(record, None if record.error else next(results)) for record in records]
 
 
 def detections(detect: Callable[[list[str]], Sequence[Any]], records: Sequence[Record], longest: int) -> list[Answer]:

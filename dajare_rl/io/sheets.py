@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
@@ -11,6 +12,7 @@ from dajare_rl.errors import DajareError
 BOM = "\ufeff"
 """Without it, Excel takes a CSV for the local code page."""
 FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
+NEGATIVE_NUMBER = re.compile(r"-[0-9]{1,20}(\.[0-9]{1,20})?")
 MAX_CELL = 32_767
 """In UTF-16 units. Excel spills the rest of a longer cell into new rows, where no apostrophe guards it."""
 
@@ -18,6 +20,8 @@ MAX_CELL = 32_767
 def inert(cell: object) -> object:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front, and a huge cell is cut."""
     if not isinstance(cell, str):
+        return cell
+    if NEGATIVE_NUMBER.fullmatch(cell):
         return cell
     # Some spreadsheets trim a cell before they look at it.
     text = f"'{cell}" if cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith(FORMULA_STARTS) else cell

@@ -58,8 +58,8 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
         """Rewrite a text into puns, best first."""
-        work = partial(rewrites, partial(rewriter.generate, n=asked.n, seed=asked.seed, min_score=asked.min_score))
-        return _respond(asked, await writing.run(request, work, asked.records()))
+        work = partial(rewriter.generate_many, n=asked.n, seed=asked.seed, min_score=asked.min_score)
+        return _respond(asked, await writing.run(request, lambda r: rewrites(work, [r])[0], asked.records()))
 
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
     async def detect(asked: schema.Texts, request: Request) -> Response:

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import select
 import subprocess
 import sys
 
@@ -66,7 +67,8 @@ def windows_sheet(monkeypatch, *argv):
 def test_generate_csv_has_a_row_for_each_candidate_and_each_failure(here, monkeypatch):
     (here / "a.txt").write_text("=電車で会社に行った。\n\n@hello\nぬぽぺ\n", "utf-8")
     rows = windows_sheet(monkeypatch, "generate", "--input", "a.txt", "-n", "2")
-    assert [(row["line"], row["rank"]) for row in rows] == [("1", "1"), ("1", "2"), ("3", ""), ("4", "")]
+    assert [(row["line"], row["rank"]) for row in rows] == [("1", "1"), ("1", "2"), ("2", ""), ("3", ""), ("4", "")]
+    assert not any(list(rows.pop(2).values())[1:])
     assert [row["source"] for row in rows] == [*["'=電車で会社に行った。"] * 2, "'@hello", "ぬぽぺ"]
     assert rows[0]["echo"] in rows[0]["text"] and not rows[0]["text"].startswith("=")
     assert "not Japanese" in rows[2]["error"] and "no known phrase" in rows[3]["reason"]
@@ -80,6 +82,28 @@ def test_detect_csv_cannot_run_as_a_formula(here, monkeypatch):
     assert not any(cell.startswith(tuple("=+-@＝")) for row in rows for cell in row.values())
     assert (rows[7]["text"], rows[7]["is_pun"]) == ("😀" * 16_383, "") and "limit of 20,000" in rows[7]["error"]
     assert (rows[8]["is_pun"], rows[8]["marked"][:4]) == ("True", "【布団】")
+
+
+def test_csv_keeps_blank_rows_and_appends_the_other_columns(here, monkeypatch):
+    (here / "a.csv").write_text("名前,ネタ,score,\n=田中,布団が吹っ飛んだ,-1,\n\n佐藤,,2,遅刻\n", "utf-8")
+    rows = windows_sheet(monkeypatch, "detect", "--input", "a.csv", "--column", "ネタ")
+    assert list(rows[0])[-4:] == ["error", "名前", "input_score", "column_4"]
+    assert [[row[name] for name in ("line", "is_pun", "名前", "input_score", "column_4")] for row in rows] == [
+        ["2", "True", "'=田中", "-1", ""],
+        ["3", "", "", "", ""],
+        ["4", "", "佐藤", "2", "遅刻"],
+    ]
+
+
+@pytest.mark.parametrize(("top", "form"), [("", "{}\n\n"), ("id,text\n", '1,"{}"\n'), ("", '{{"text": "{}"}}\n')])
+def test_a_pipe_is_answered_line_by_line(top, form):
+    command = [*DAJARE, "detect", "--input", "-", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(top.encode())
+        for text in ("布団が吹っ飛んだ", "雨だ"):
+            process.stdin.write(form.format(text).encode())
+            assert select.select([process.stdout], [], [], 120)[0], "no answer while the pipe is open"
+            assert json.loads(process.stdout.readline())["text"] == text
 
 
 def test_detect_prints_one_line_for_a_record_whatever_it_holds(here, capsys):
