@@ -111,14 +111,23 @@ class Rewriter:
 
     def generate(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Result:
         """Up to `n` puns for a sentence. In a paragraph, each candidate rewrites one sentence."""
+        return next(filter(None, self.steps(text, n, seed, min_score)))
+
+    def steps(self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0) -> Iterator[Result | None]:
+        """`generate`, pausing with None between sentences so that a server can share its time. The result is last."""
         if n < 1:
             raise DajareError(f"n must be at least 1, not {n}")
         sentences = self._sentences(text)
         if isinstance(sentences, Result):
-            return sentences
+            yield sentences
+            return
         rewrite, rng = self._planned if self.policy.decoding.plan else self._free, random.Random(seed)
-        found = [candidate for sentence in sentences for candidate in rewrite(sentence, rng) if candidate]
-        return shortlist(text, found, n, min_score)
+        found: list[Candidate] = []
+        for number, sentence in enumerate(sentences):
+            if number:
+                yield None
+            found += filter(None, rewrite(sentence, rng))
+        yield shortlist(text, found, n, min_score)
 
     def generate_many(self, texts: Iterable[str], n: int = 5, seed: int = 0, min_score: float = 0.0) -> list[Result]:
         """`generate` for each text. A result does not depend on the other texts."""

@@ -23,7 +23,7 @@ def run(argv: Sequence[str]) -> None:
     try:
         from dajare_rl.web import server
     except ImportError as error:
-        if (error.name or "").partition(".")[0] not in ("fastapi", "pydantic", "starlette", "uvicorn"):
+        if (error.name or "").partition(".")[0] not in ("fastapi", "h11", "pydantic", "starlette", "uvicorn"):
             raise
         raise DajareError(f"serve needs the web extra: {INSTALL}") from error
 

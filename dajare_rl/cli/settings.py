@@ -3,8 +3,10 @@
 import argparse
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from types import NoneType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import jsonargparse
 import yaml
@@ -39,9 +41,23 @@ def parse_config(
     try:
         settings = parser.parse_args([*texts, *flags])
         settings.pop("config", None)
+        _require_values(kind, settings.as_dict())
         return kind(**vars(parser.instantiate(settings)))
     except jsonargparse.ArgumentError as error:
         raise DajareError(" ".join(str(error).partition("\n  Source:")[0].split())) from error
+
+
+def _require_values(hint: Any, value: Any, name: str = "") -> None:
+    """jsonargparse lets any setting be null, and in YAML a key with nothing after it is."""
+    if value is None and NoneType not in get_args(hint):
+        raise DajareError(f"{name} has no value; give it one, or leave it out")
+    if is_dataclass(hint) and isinstance(value, dict):
+        for key, own in get_type_hints(hint).items():
+            if key in value:
+                _require_values(own, value[key], f"{name}.{key}".lstrip("."))
+    elif get_origin(hint) is list:
+        for item in value:
+            _require_values(get_args(hint)[0], item, f"an item of {name}")
 
 
 def _as_list(values: Sequence[str]) -> str:

@@ -1,7 +1,6 @@
 """The routes: the page's files, and the API."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,10 +15,11 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from dajare_rl.classifier import MAX_CHARACTERS, Detector
-from dajare_rl.io.answers import Answer, detections, rewrites
+from dajare_rl.io.answers import Answer, detections, rewrite
+from dajare_rl.io.records import Record
 from dajare_rl.web import schema
 from dajare_rl.web.guard import Guard
-from dajare_rl.web.lane import Lane
+from dajare_rl.web.worker import Steps, Worker
 
 if TYPE_CHECKING:
     from dajare_rl.rewriter import Rewriter
@@ -53,21 +53,29 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
             Middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES),
         ],
     )
-    writing, detecting = Lane(stopping), Lane(stopping)
+    writing, detecting = Worker(stopping), Worker(stopping)
 
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
         """Rewrite a text into puns, best first."""
-        work = partial(rewriter.generate_many, n=asked.n, seed=asked.seed, min_score=asked.min_score)
-        return _respond(asked, await writing.run(request, lambda r: rewrites(work, [r])[0], asked.records()))
+
+        def work(record: Record) -> Steps:
+            if record.error:
+                yield rewrite(record, None)
+                return
+            for result in rewriter.steps(record.text, asked.n, asked.seed, asked.min_score):
+                yield None if result is None else rewrite(record, result)
+
+        return _respond(asked, await writing.run(request, work, asked.records()))
 
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
     async def detect(asked: schema.Texts, request: Request) -> Response:
         """Tell whether a text is a pun, and where the echo is."""
-        answers = await detecting.run(
-            request, lambda r: detections(detector.detect, [r], MAX_CHARACTERS)[0], asked.records()
-        )
-        return _respond(asked, answers)
+
+        def work(record: Record) -> Steps:
+            yield from detections(detector.detect, [record], MAX_CHARACTERS)
+
+        return _respond(asked, await detecting.run(request, work, asked.records()))
 
     @app.get("/api/health")
     async def health() -> dict[str, str]:

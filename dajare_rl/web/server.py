@@ -12,6 +12,7 @@ import uvicorn
 from dajare_rl.classifier import Detector
 from dajare_rl.errors import DajareError
 from dajare_rl.web.app import create_app
+from dajare_rl.web.connections import TimedConnection
 
 if TYPE_CHECKING:
     from dajare_rl.rewriter import Rewriter
@@ -61,7 +62,7 @@ def answered_hosts(address: str, others: Sequence[str]) -> list[str]:
 def create_server(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str]) -> uvicorn.Server:
     app = create_app(rewriter, detector, hosts, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
-        app, log_level="error", access_log=False, server_header=False, lifespan="off", ws="none",
+        app, log_level="error", access_log=False, server_header=False, lifespan="off", ws="none", http=TimedConnection,
         limit_concurrency=MAX_CONNECTIONS, timeout_graceful_shutdown=60, timeout_keep_alive=IDLE_SECONDS,
     )  # fmt: skip
     server: uvicorn.Server = uvicorn.Server(config)

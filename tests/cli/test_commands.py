@@ -23,6 +23,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.txt").touch()
     (tmp_path / "typo.yaml").write_text("ppo:\n  epoks: 3\n")
+    (tmp_path / "unset.yaml").write_text("ppo:\n  epochs:\n")
     (tmp_path / "broken.yaml").write_text("ppo: [1\n")
     (tmp_path / "english.txt").write_text("one\ntwo\nthree\n")
     (tmp_path / "mixed.jsonl").write_text('"布団が吹っ飛んだ"\n\n{oops\n"hello"\n"電車で会社に行った。"\n', "utf-8")
@@ -139,6 +140,7 @@ def test_a_closed_pipe_ends_quietly(form):
         ("generate 傘だ --min-score 80", "from 0 to 1"),
         ("detect 傘\udcff", "damaged"),
         ("train --config typo.yaml", "epoks"),
+        ("train --config unset.yaml", "ppo.epochs has no value"),
         ("train --config broken.yaml", "not valid YAML"),
         ("train --config gone.yaml", "cannot read gone.yaml"),
         ("train --ppo.epoks 3", "ppo.epoks"),

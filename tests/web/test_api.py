@@ -1,8 +1,11 @@
 import json
 import re
+import select
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ from opentelemetry import trace
 
 from dajare_rl import Result, Rewriter
 from dajare_rl.cli import main
-from dajare_rl.web import lane, schema
+from dajare_rl.web import connections, schema, worker
 from dajare_rl.web.app import MAX_BODY_BYTES
 
 PUN, PLAIN = "布団が吹っ飛んだ", "駅で傘を買った。"
@@ -114,36 +117,45 @@ def test_the_api_is_described_without_the_viewers_from_other_hosts(client):
 
 
 class Held:
-    """Stands in for the rewriter, and stays on its first text until it is released."""
+    """Stands in for the rewriter, with a step for each word. It stays on its first until it is released."""
 
     def __init__(self):
         self.texts, self.entered, self.released = [], threading.Event(), threading.Event()
 
-    def generate(self, text, *_):
-        self.texts.append(text)
-        self.entered.set()
-        assert self.released.wait(120)
-        return Result(text)
+    def steps(self, text, *_):
+        for word in (words := text.split()):
+            self.texts.append(word)
+            self.entered.set()
+            assert self.released.wait(120)
+            yield Result(text) if word is words[-1] else None
 
 
-@pytest.fixture
-def busy(serve):
-    """A server that is held on the first text of a batch, and the connection that sent the batch."""
+@pytest.fixture(params=[["a", "b", "c"], ["a b c"]], ids=["batch", "paragraph"])
+def busy(serve, request):
+    """A server that is held on the first of three steps, and the connection that asked for them."""
     held = Held()
     server, client = serve(held)
-    with send(client, ["a", "b", "c"]) as connection:
+    with send(client, request.param) as connection:
         assert held.entered.wait(120)
         yield held, server, client, connection
         held.released.set()
 
 
-def send(client, texts):
-    """Post without waiting for the answer."""
+def connect(client, sent):
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=60)
+    connection.sendall(sent)
+    return connection
+
+
+def posting(texts):
     body = json.dumps({"texts": texts})
     head = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=120)
-    connection.sendall(f"POST /api/generate HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
-    return connection
+    return f"POST /api/generate HTTP/1.1\r\n{head}\r\n\r\n{body}".encode()
+
+
+def send(client, texts):
+    """Post without waiting for the answer."""
+    return connect(client, posting(texts))
 
 
 def status_of(connection):
@@ -162,7 +174,7 @@ def test_a_long_generate_holds_up_neither_detect_nor_the_next_sentence(busy):
 
 def test_a_full_queue_refuses_and_then_recovers(busy, monkeypatch):
     held, _, client, batch = busy
-    monkeypatch.setattr(lane, "MAX_REQUESTS", 1)
+    monkeypatch.setattr(worker, "MAX_REQUESTS", 1)
     refused = client.post("api/generate", json={"text": "x"})
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "5") and "busy" in refused.json()["error"]
     held.released.set()
@@ -184,6 +196,44 @@ def test_stopping_does_not_wait_for_the_queue(busy):
     server.should_exit = True
     held.released.set()
     assert (status_of(batch), held.texts) == (503, ["a"])
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [b"", b"POST /api/gen", posting(["a"])[:-3], posting([""]) + posting(["a"])[:-3]],
+    ids=["nothing", "half a head", "half a body", "half a second request"],
+)
+@pytest.mark.parametrize("trickle", [b"", b" "])
+def test_a_half_sent_request_is_timed_out(client, monkeypatch, capfd, sent, trickle):
+    monkeypatch.setattr(connections, "CLIENT_SECONDS", 0.2)
+    with connect(client, sent.replace(b"Length: 16", b"Length: 9999")) as connection, suppress(ConnectionError):
+        for _ in range(1000):
+            connection.sendall(trickle)
+            if select.select([connection], [], [], 0.05)[0] and not connection.recv(4096):
+                break
+        else:
+            pytest.fail("the connection was kept")
+    assert client.get("api/health").status_code == 200 and capfd.readouterr().err == ""
+
+
+def test_a_client_that_waits_or_idles_is_not_timed_out(serve, monkeypatch):
+    monkeypatch.setattr(connections, "CLIENT_SECONDS", 0.5)
+    _, client = serve(held := Held())
+    with send(client, ["a"]) as connection:
+        time.sleep(0.8)
+        held.released.set()
+        first = connection.recv(4096)
+        time.sleep(0.8)
+        connection.sendall(posting(["b"]))
+        while first.count(b"200 OK") < 2:
+            first += (more := connection.recv(4096))
+            assert more
+
+
+def test_a_paragraph_has_a_step_for_each_sentence(rewriter):
+    text = "駅で傘を買った。" * 12
+    *pauses, result = rewriter.steps(text)
+    assert pauses and not any(pauses) and result == rewriter.generate(text)
 
 
 def test_nothing_is_reported_to_a_telemetry_provider(serve, monkeypatch):

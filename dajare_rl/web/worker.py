@@ -1,0 +1,58 @@
+"""A queue in front of one worker thread."""
+
+import asyncio
+import ctypes
+import platform
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from fastapi import HTTPException, Request
+
+from dajare_rl.io.answers import Answer
+from dajare_rl.io.records import Record
+
+MAX_REQUESTS = 64
+TRIM_SECONDS = 3
+"""Tensors of ever new shapes leave holes in glibc's heap. It hands them back to the system only when asked."""
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+Steps = Iterator[Answer | None]
+"""The work on one text. It yields None wherever it can pause, and its answer last."""
+
+
+class Worker:
+    """Requests take turns, a step at a time, so that neither a batch nor a paragraph holds up a single sentence.
+
+    There is one thread, since more would fight over the interpreter's lock and each keep memory of its own.
+    """
+
+    def __init__(self, stopping: Callable[[], bool]) -> None:
+        self._stopping, self._thread, self._turn = stopping, ThreadPoolExecutor(1), asyncio.Lock()
+        self._requests, self._trimmed = 0, time.monotonic()
+
+    async def run(self, request: Request, work: Callable[[Record], Steps], records: Sequence[Record]) -> list[Answer]:
+        if self._requests >= MAX_REQUESTS:
+            raise HTTPException(503, "the server is busy; try again shortly", {"Retry-After": "5"})
+        self._requests += 1
+        try:
+            return [await self._finish(request, work(record)) for record in records]
+        finally:
+            self._requests -= 1
+
+    async def _finish(self, request: Request, steps: Steps) -> Answer:
+        while True:
+            async with self._turn:  # the lock is fair: a request that wants another turn goes to the back
+                # A client that has left never sees this response. The rest of its work is dropped all the same.
+                if self._stopping() or await request.is_disconnected():
+                    raise HTTPException(503, "the server is stopping")
+                answer = await asyncio.wrap_future(self._thread.submit(self._step, steps))
+            if answer is not None:
+                return answer
+
+    def _step(self, steps: Steps) -> Answer | None:
+        if _GLIBC and time.monotonic() > self._trimmed + TRIM_SECONDS:
+            _GLIBC.malloc_trim(0)
+            self._trimmed = time.monotonic()
+        return next(steps)
