@@ -16,6 +16,7 @@ KANJI = "々〆㐀-䶿一-鿿\uf900-\ufaff\U00020000-\U0003134f"
 _JAPANESE = re.compile(f"[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ{KANJI}]")
 _KANJI = re.compile(f"[{KANJI}]")
 _DAMAGED = re.compile("[\x00-\x1f\ud800-\udfff\ufffd]")
+_WIDE = re.compile("[！-～￥\u3000]+")
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 
@@ -35,6 +36,11 @@ def to_katakana(text: str) -> str:
 
 def to_hiragana(text: str) -> str:
     return text.translate(_HIRAGANA)
+
+
+def narrow(text: str) -> str:
+    """Full-width ASCII made narrow, one character for one, so that offsets stay as they are."""
+    return _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
 
 
 def normalize(text: str) -> str:

@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import starmap
+from itertools import product, starmap, takewhile
 
-from dajare_rl.japanese.latin import read_latin
-from dajare_rl.japanese.mecab import Entry, best_paths, look_up
-from dajare_rl.japanese.numerals import as_digits, read_counted, read_number
-from dajare_rl.japanese.text import to_katakana
+from dajare_rl.japanese import compounds
+from dajare_rl.japanese.latin import read_latin, romaji_key
+from dajare_rl.japanese.mecab import Entry, best_paths, entries, look_up
+from dajare_rl.japanese.numerals import as_digits, is_counter, read_counted, read_digits, read_number
+from dajare_rl.japanese.spelling import STAND_IN
+from dajare_rl.japanese.text import has_kanji, to_katakana
 
-# UniDic's first choice for these is the formal reading, not the everyday one.
-_USUAL_READINGS = {"私": "ワタシ", "日本": "ニホン", "明日": "アシタ"}
 _CONTENT_POS = frozenset({"名詞", "動詞", "形容詞", "形状詞", "副詞"})
 _NOT_KANA = re.compile("[^ァ-ヺー]+")
 _MAX_CACHED = 1 << 17
+_CONTEXT_WORDS = 3
+_ROMAJI_DISTANCE = 20
+_P_SOUNDS = dict(zip("パピプペポ", "ハヒフヘホ", strict=True))
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +44,8 @@ class Token:
     """Every dictionary word with this spelling, for `mecab.readings_in`."""
     is_settled: bool = False
     """Whether its neighbours leave no other reading, as a counter does for its number: the 2 of 2つ is never ツー."""
+    needs_context: bool = False
+    """Whether its neighbours may change its reading. Few words' do, and the rest are passed over."""
 
 
 EDGE = Token("\n", "")
@@ -57,16 +62,89 @@ def tokenize(texts: Iterable[str]) -> list[Token]:
     """Split the texts of `Spelling`s, with an `EDGE` around each. Spaces are dropped, and all else is in one token."""
     names = best_paths(texts)
     tokens = list(map(_tokens_for(set(names)).__getitem__, names))
-    for n in [n for n, token in enumerate(tokens) if token.subpos == "数詞"]:
-        number, counter = tokens[n : n + 2]
-        if counter.pos in ("名詞", "接尾辞") and counter.subpos != "数詞" and (digits := as_digits(number.lemma)):
-            tokens[n : n + 2] = map(_read_as, (number, counter), read_counted(digits, counter.surface, counter.reading))
+    for n in [n for n, token in enumerate(tokens) if token.needs_context]:
+        if tokens[n].subpos == "数詞" or tokens[n].surface == "何":
+            _read_numeral(tokens, n)
+        _read_in_compound(tokens, n)
+        if tokens[n].surface.isascii() and tokens[n].surface.isalpha():
+            _read_romaji(tokens, n)
     return tokens
 
 
+def _read_numeral(tokens: list[Token], n: int) -> None:
+    previous, number, following = tokens[n - 1 : n + 2]
+    digits = as_digits(number.lemma) or ""
+    if previous.surface == "." and digits and tokens[n - 2].surface.isdigit():  # 3.14 is サン, テン and イチヨン
+        tokens[n - 1] = _read_as(previous, "テン", True)
+        number = tokens[n] = _read_as(number, read_digits(digits), True)
+    if previous.subpos == "数詞" or previous.surface == ".":
+        digits = ""  # the 一 of 十一人 is not the ヒト of 一人
+    counts = following.detail.startswith("助数詞") or is_counter(following.surface)
+    if number.surface == "何" and not (counts and following.surface != "色"):
+        return
+    is_suffix = following.pos == "接尾辞" or (len(following.surface) == 1 and following.origin == "漢")
+    if following.subpos != "数詞" and (counts or is_suffix):
+        own = "ナン" if number.surface == "何" else number.reading
+        readings = read_counted(digits, own, following.surface, following.reading)
+        if (previous.surface, digits, following.surface) == ("月", "1", "日"):
+            readings = "ツイ", "タチ"
+        tokens[n : n + 2] = _read_as(number, readings[0], True), _read_as(following, readings[1], True)
+
+
+def _read_in_compound(tokens: list[Token], n: int) -> None:
+    previous, token = tokens[n - 1 : n + 1]
+    reading = None
+    if token.surface in compounds.WORDS:
+        before = takewhile(_is_word, reversed(tokens[max(n - _CONTEXT_WORDS, 0) : n]))
+        after = takewhile(_is_word, tokens[n + 1 : n + 1 + _CONTEXT_WORDS])
+        # 今日会社で and 三回風呂に are no compounds.
+        is_noun = previous.pos == "名詞" or previous.subpos == "名詞的"
+        joins = is_noun and previous.subpos != "数詞" and previous.detail not in ("副詞可能", "助数詞", "助数詞可能")
+        reading = compounds.reading_between(
+            [word.surface for word in before][::-1], token.surface, [word.surface for word in after], joins
+        )
+    if token.surface == "々":
+        reading = previous.reading
+    elif not reading and _has_p_sound(token) and not previous.reading.endswith(("ッ", "ン")):
+        reading = _P_SOUNDS[token.reading[0]] + token.reading[1:]
+    if reading and reading != token.reading:
+        tokens[n] = _read_as(token, reading, False)
+
+
+def _read_romaji(tokens: list[Token], n: int) -> None:
+    """Beside its own romaji, a word is only said again, and in 東京(Tokyo) not even that."""
+    key = romaji_key(tokens[n].surface)
+    before = list(takewhile(_is_word, reversed(tokens[max(n - _ROMAJI_DISTANCE, 0) : n])))[::-1]
+    near = [*before, tokens[n], *takewhile(_is_word, tokens[n + 1 : n + _ROMAJI_DISTANCE])]
+    for start, length in product(range(len(near)), range(1, _CONTEXT_WORDS + 1)):
+        run = near[start : start + length]
+        reading = "".join([word.reading for word in run])
+        if key and not any(word.surface.isascii() for word in run) and romaji_key(reading) == key:
+            is_gloss = "(" in (tokens[n - 1].surface, tokens[n + 1].surface) and len(run) + 1 >= abs(
+                start - len(before)
+            )
+            lemma = "".join([word.lemma for word in run])
+            tokens[n] = _as_romaji(tokens[n], "" if is_gloss else reading, lemma)
+            return
+
+
+def _is_word(token: Token) -> bool:
+    return token is not EDGE
+
+
+def _has_p_sound(token: Token) -> bool:
+    """UniDic lists 部屋 as ペヤ too, and may choose that where no ッ or ン calls for it."""
+    return token.reading[:1] in _P_SOUNDS and token.origin in ("和", "漢") and has_kanji(token.surface[0])
+
+
 @lru_cache(maxsize=1 << 14)
-def _read_as(token: Token, reading: str) -> Token:
-    return replace(token, reading=reading, is_settled=True)
+def _read_as(token: Token, reading: str, is_settled: bool) -> Token:
+    return replace(token, reading=reading, is_settled=is_settled)
+
+
+@lru_cache(maxsize=1 << 10)
+def _as_romaji(token: Token, reading: str, lemma: str) -> Token:
+    return replace(token, reading=reading, lemma=lemma, is_settled=True)
 
 
 def _tokens_for(names: set[str]) -> dict[str, Token]:
@@ -81,13 +159,29 @@ def _tokens_for(names: set[str]) -> dict[str, Token]:
 
 def _token(entry: Entry, listing: str) -> Token:
     surface, pos, subpos, detail, conjugation, form, base, lemma, reading, origin, _, etymon = entry
-    if surface.isascii() and surface.isalpha():
+    is_latin = surface.isascii() and surface.isalpha()
+    if is_latin:
         pos, subpos, detail, origin, reading = "名詞", "普通名詞", "一般", "外", read_latin(surface)
         lemma = etymon = surface.lower()
+    elif STAND_IN in surface:
+        pos, subpos, detail, reading = "補助記号", "一般", "", ""
     elif subpos == "数詞" and (digits := as_digits(surface)):
         lemma, reading = digits, read_number(digits)
-    elif surface in _USUAL_READINGS:
-        reading = _USUAL_READINGS[surface]
-    elif not reading:
-        reading = _NOT_KANA.sub("", to_katakana(surface))
-    return Token(surface, reading, lemma, pos, subpos, detail, conjugation, form, base, origin, etymon, listing)
+    elif pos == "形容詞" and surface.endswith("い") and reading.endswith("ー"):
+        # UniDic lists 丸い with the slurred マリー too, at the same cost.
+        clear = [e.reading for e in entries(surface) if e.pos == pos and e.reading.endswith("イ")]
+        reading = next((own for own in clear if len(own) == len(reading)), reading)
+    elif not reading and surface != "々":
+        reading = _NOT_KANA.sub("", "".join(map(_guess_reading, surface)))
+    token = Token(surface, reading, lemma, pos, subpos, detail, conjugation, form, base, origin, etymon, listing)
+    is_special = is_latin or subpos == "数詞" or surface in ("何", "々")
+    token.needs_context = is_special or surface in compounds.WORDS or _has_p_sound(token)
+    return token
+
+
+def _guess_reading(character: str) -> str:
+    """A word that the dictionary lacks is most often Sino-Japanese, as the 捨離 of 断捨離 is."""
+    if not has_kanji(character):
+        return to_katakana(character)
+    listed = sorted(entries(character), key=lambda entry: entry.origin not in ("漢", "記号"))
+    return listed[0].reading if listed else ""
