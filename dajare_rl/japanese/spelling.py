@@ -31,7 +31,7 @@ _COLUMNS = {
 }  # fmt: skip
 _DRAWN_OUT = "|".join(
     [
-        # Two more of a vowel may be words (天気いい, またああいう), but three are not, and nor is a small one before い.
+        # Two more of a vowel may be words (天気いい, またああいう), but not three, nor a small one before い.
         *(
             f"(?<=[{column}])(?:[{vowel}]{{3,}}|{vowel[1]}{{2,}}|{vowel[1]}(?=い))"
             for vowel, column in _COLUMNS.items()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from dajare_rl.errors import DajareError
-from dajare_rl.japanese import Span, Word, words_of
+from dajare_rl.japanese import Span, Word, sentence_spans, words_of
 
 MAX_WORD = 50
 CONTEXT = 64
@@ -16,7 +16,6 @@ NOUNS = ("名詞", "代名詞", "接尾辞")
 PREDICATES = ("動詞", "形容詞")
 
 _HIRAGANA = re.compile("[ぁ-ゖー]*$")
-_SENTENCE_END = re.compile("(?<=[。！？!?\n])")
 # What follows the stem within one token: かけ, かけれ, かけよう, 書い, the potential 書ける, 甘く, 甘かろう.
 _ENDING = re.compile("[ぁ-ゖ]?|[おこごそとのぼもろよ]う|[えけげせてねべめれ][るれ]|かっ|かろう")
 # These change their stem. Other words keep clear of them, or きる would find 来た as きた.
@@ -46,8 +45,9 @@ class Usage:
     def sides(self) -> tuple[str, str]:
         """What stands before and after the word in its own sentence, up to `CONTEXT` characters of each."""
         near = self.within(CONTEXT)
-        before, after = near.text[: near.span[0]], near.text[near.span[1] :]
-        return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+        start, end = near.span
+        own = [span for span in sentence_spans(near.text) if span[0] < end and span[1] > start] or [near.span]
+        return near.text[own[0][0] : start], near.text[end : own[-1][1]]
 
 
 class Target:

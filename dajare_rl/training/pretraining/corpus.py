@@ -1,7 +1,6 @@
 """The user's text as sentences: weighted sources to draw from, and a held-out part of each."""
 
 import random
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 from dajare_rl.data.pairs import is_held_out
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_records, read_table
-from dajare_rl.japanese import clean, fault
+from dajare_rl.japanese import clean, fault, sentence_spans
 from dajare_rl.training.pretraining.config import PretrainConfig
 
 MAX_CHARACTERS = 500
@@ -18,8 +17,6 @@ MIN_SENTENCES = 100
 HELD_OUT_SENTENCES = 500
 RAREST_HELD_OUT, COMMONEST_HELD_OUT = 500, 20
 """One sentence in so many. Between the two, the share is what gives about HELD_OUT_SENTENCES."""
-SENTENCE = re.compile(r"(?:「[^「」]{0,100}」|[^。!?])++[。!?」』)]*")
-"""A short quotation stays in its sentence, with any full stops inside it."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,8 @@ class Corpus:
 
 
 def sentences_in(line: str) -> list[str]:
-    return [sentence.strip() for sentence in SENTENCE.findall(clean(line))]
+    text = clean(line)
+    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def _usable(sentence: str) -> bool:
