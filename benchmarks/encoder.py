@@ -22,10 +22,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from dajare_rl.data.labels import load_labels
+from dajare_rl.generation.written import content_kept
 from dajare_rl.io.records import read_table
 from dajare_rl.models.encoders import paired_vectors
 from dajare_rl.models.language_model import autocast
-from dajare_rl.reward.similarity import content_kept
 from dajare_rl.training.encoder.config import RECIPES, EncoderConfig
 from dajare_rl.training.encoder.entailment import read_entailments
 from dajare_rl.training.encoder.networks import Encoder, build_encoder, pair_features

@@ -14,11 +14,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from dajare_rl.generation.verify import verify
 from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from dajare_rl.assets import MODELS, PROMPTS
-from dajare_rl.generation.verify import verify
 from dajare_rl.io.records import read_sentences
 from dajare_rl.japanese import normalize
 from dajare_rl.rewriter import TEMPERATURE, TRIES, Rewriter

@@ -1,5 +1,6 @@
 import signal
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import settings
@@ -8,9 +9,12 @@ from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
 from dajare_rl.assets import MODELS
 from dajare_rl.data.pairs import parse_pair
 from dajare_rl.generation.config import DecodingConfig
+from dajare_rl.generation.free_policy import FreePolicy
+from dajare_rl.generation.head import new_head
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.policy import Policy
 from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.models.torch_network import TorchNetwork
 from dajare_rl.rewriter import Rewriter
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -49,7 +53,13 @@ def tiny(tiny_folder):
 
 @pytest.fixture
 def tiny_policy(tiny, lexicon):
-    return Policy(tiny.causal_lm, tiny.format, DecodingConfig(max_new_tokens=12), lexicon)
+    network = TorchNetwork(tiny.causal_lm, tiny.format)
+    return Policy(network, new_head(), DecodingConfig(), lexicon, lambda puns: np.zeros(len(puns), np.float32))
+
+
+@pytest.fixture
+def free_policy(tiny):
+    return FreePolicy(tiny.causal_lm, tiny.format, DecodingConfig(plan=False, max_new_tokens=12))
 
 
 @pytest.fixture(scope="session")

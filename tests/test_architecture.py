@@ -11,6 +11,7 @@ LAYERS = [
     {"phonetics"},
     {"data", "models"},
     {"adversarial", "senses"},
+    {"meaning"},
     {"classifier"},
     {"generation"},
     {"reward"},

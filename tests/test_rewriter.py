@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dajare_rl import DajareError, Rewriter
-from dajare_rl.rewriter import MAX_CHARACTERS, SENTENCE, Candidate, shortlist
+from dajare_rl.rewriter import MAX_CHARACTERS, Candidate, Scored, shortlist
 
 RAIN = "雨が降りそうなので傘を持って出かけた。"
 
@@ -18,8 +18,8 @@ def is_subsequence(part, whole):
 def test_ranked_puns_with_anchor_and_echo(rewriter):
     candidates = rewriter.generate(RAIN, n=5).candidates
     scores = [candidate.score for candidate in candidates]
-    assert len({candidate.echo for candidate in candidates}) == 5
-    assert scores == sorted(scores, reverse=True) and 0 < scores[-1] <= scores[0] < 1
+    assert len({candidate.text for candidate in candidates}) == 5
+    assert 0 < scores[-1] < scores[0] < 1
     for candidate in candidates:
         assert candidate.text != RAIN and candidate.anchor in RAIN
         assert [candidate.text[start:end] for start, end in candidate.spans] == [candidate.anchor, candidate.echo]
@@ -50,7 +50,7 @@ def test_the_users_characters_come_back(rewriter, text):
         ("猫\ud800", "not valid Unicode"),
         ("あ" * (MAX_CHARACTERS + 1), "the limit is"),
         ("雨が降ったので、" * 60, "too long for the model"),
-        ("ぬぽぺ", "no known phrase"),
+        ("を", "no known phrase"),
     ],
 )
 def test_no_pun_comes_with_its_cause(rewriter, text, why):
@@ -58,28 +58,57 @@ def test_no_pun_comes_with_its_cause(rewriter, text, why):
     assert result.candidates == [] and why in (result.error or result.reason)
 
 
-@pytest.mark.parametrize(
-    "sentences",
-    [
-        ["雨だ。", "とても寒い！？", "傘はどこ"],
-        ["「傘だ。持て。」と言った。", "https://a.example/傘?q=1 で電車を見た。"],
-    ],
-)
-def test_a_paragraph_is_split_into_sentences(sentences):
-    assert [text for text in SENTENCE.findall(" ".join(sentences) + " \n") if text] == sentences
-
-
 def test_min_score_keeps_confident_puns_only(rewriter):
-    scores = [candidate.score for candidate in rewriter.generate(RAIN, n=20).candidates]
-    assert [c.score for c in rewriter.generate(RAIN, n=20, min_score=scores[1]).candidates] == scores[:2]
+    scores = sorted(candidate.score for candidate in rewriter.generate(RAIN, n=20).candidates)
+    assert sorted(c.score for c in rewriter.generate(RAIN, n=20, min_score=scores[-2]).candidates) == scores[-2:]
     assert "scored 1" in rewriter.generate(RAIN, min_score=1).reason
 
 
-def test_an_echo_comes_twice_only_when_others_run_out():
+def test_asking_for_more_keeps_the_first_answer(rewriter):
+    assert len({rewriter.generate(RAIN, n=n).candidates[0] for n in (1, 5, 30)}) == 1
+
+
+def test_an_echo_comes_twice_only_when_others_run_out(lexicon):
+    pun = lexicon.puns("傘だ")[0]
     rows = [("かさ", 0.9), ("かさ", 0.8), ("重", 0.1)]
-    candidates = [Candidate("", "傘", echo, score, ((0, 1), (1, 2))) for echo, score in rows]
-    assert [c.score for c in shortlist("", candidates, 2, 0).candidates] == [0.9, 0.1]
-    assert [c.score for c in shortlist("", candidates, 3, 0).candidates] == [0.9, 0.8, 0.1]
+    found = [Scored(Candidate("", "傘", echo, p, ((0, 1), (1, 2)), "inline"), pun, (0, -p)) for echo, p in rows]
+    assert [c.score for c in shortlist(found, 2)] == [0.9, 0.1]
+    assert [c.score for c in shortlist(found, 3)] == [0.9, 0.8, 0.1]
+
+
+@pytest.mark.parametrize("text", ["祖母が昨夜亡くなりました。", "駅で傘を買った。父は今朝、静かに息を引き取りました。"])
+def test_grave_news_is_declined_with_its_paragraph(rewriter, text):
+    result = rewriter.generate(text)
+    assert result.candidates == [] and result.reason.startswith("declined")
+    assert rewriter.generate(text, allow_sensitive=True).candidates
+
+
+def test_another_paragraph_keeps_its_pun(rewriter):
+    grave = "祖母が昨夜亡くなりました。\n\n"
+    candidates = rewriter.generate(grave + RAIN).candidates
+    assert candidates and all(candidate.text.startswith(grave) for candidate in candidates)
+
+
+WHOLE = [
+    "#猫のいる生活", "@傘の店長", "https://a.example/電車/会社", "`傘を買う`", "『吾輩は猫である』", "三井住友銀行",
+    "||犯人は猫||", "{会社の名前}", "資料/会議の予定.txt",
+]  # fmt: skip
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.sampled_from(WHOLE), min_size=1, max_size=2), st.sampled_from(["", "# ", "- ", "1. "]), st.booleans()
+)
+def test_protected_spans_come_back_whole_and_the_rest_gets_its_pun(rewriter, spans, mark, first):
+    parts = [" ".join(spans), "の写真を見て、駅で傘を買った。"] if first else ["駅で傘を買った", " ".join(spans)]
+    candidates = rewriter.generate(mark + " ".join(parts), n=15, allow_sensitive=True).candidates
+    assert candidates
+    for candidate in candidates:
+        assert candidate.text.startswith(mark) and all(span in candidate.text for span in spans)
+
+
+def test_no_anchor_comes_from_what_is_not_spoken(rewriter):
+    assert "傘" not in [c.anchor for c in rewriter.generate("駅で `傘` を見た。https://a.example/傘", n=50).candidates]
 
 
 def test_one_seed_gives_one_result_from_any_thread(rewriter):
@@ -97,12 +126,14 @@ def test_a_batch_keeps_its_order(rewriter):
         rewriter.generate_many(RAIN)
 
 
-def test_a_users_pair_works_without_training(tmp_path, rewriter):
+def test_a_users_pair_is_placed_and_offered_among_many(tmp_path):
     path = tmp_path / "mine.csv"
-    path.write_text("anchor,echo,sentence\n蒟蒻,今夜食,蒟蒻を買った。［今夜食うぞ。］\n", encoding="cp932")
-    text = "鍋に蒟蒻を入れた。"
-    assert "今夜食" not in [candidate.echo for candidate in rewriter.generate(text, n=20).candidates]
-    assert "今夜食" in [candidate.echo for candidate in Rewriter.load(pairs=[path]).generate(text, n=20).candidates]
+    rows = "蒟蒻,今夜食,蒟蒻を買った。［今夜食うぞ。］\n会社,貝しゃ,［貝しゃぶの］会社へ行く。\n"
+    path.write_text("anchor,echo,sentence\n" + rows, encoding="cp932")
+    own = Rewriter.load(pairs=[path])
+    assert "鍋に蒟蒻を入れた。今夜食うぞ。" in [c.text for c in own.generate("鍋に蒟蒻を入れた。").candidates]
+    found = own.generate("今日は朝から電車で会社に行って、会議の資料を確認した。").candidates
+    assert "今日は朝から電車で貝しゃぶの会社に行って、会議の資料を確認した。" in [c.text for c in found]
 
 
 @settings(max_examples=25)

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dajare_rl.cli.controls import add_control_options, controls_in
 from dajare_rl.cli.records import Printer, batches_of, highlight, one_line, text_parser
 from dajare_rl.errors import require
 
 BATCH_SIZE = 16
-COLUMNS = ("source", "rank", "text", "anchor", "echo", "score", "reason", "error")
+COLUMNS = ("source", "rank", "text", "anchor", "echo", "score", "reason", "error", "form")
 
 
 def add_rewriter_options(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,9 @@ def add_rewriter_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--pairs", type=Path, action="append", default=[], metavar="FILE", help="your own pun pairs")
     parser.add_argument("--judge", type=Path, metavar="DIR", help="a judge from train-judge")
-    parser.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: a CUDA GPU if there is one that works)")
+    parser.add_argument(
+        "--device", help="cpu, cuda, cuda:N or mps (default: the CPU for the bundled base, else a GPU if there is one)"
+    )
 
 
 def run(argv: Sequence[str]) -> int:
@@ -28,16 +31,19 @@ def run(argv: Sequence[str]) -> int:
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="one seed gives one result (default 0)")
     parser.add_argument("--min-score", type=float, default=0.0, metavar="P", help="drop candidates that score less")
     add_rewriter_options(parser)
+    add_control_options(parser)
     arguments = parser.parse_args(argv)
     require(arguments, "at least 1", lambda n: n >= 1, "n")
     require(arguments, "from 0 to 1", lambda score: 0 <= score <= 1, "min_score")
-    batches = batches_of(arguments)
+    controls, batches = controls_in(arguments), batches_of(arguments)
 
     from dajare_rl.io.answers import rewrites
     from dajare_rl.rewriter import Rewriter
 
     rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device)
-    generate = partial(rewriter.generate_many, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score)
+    generate = partial(
+        rewriter.generate_many, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score, **controls
+    )
     return Printer(arguments, show, COLUMNS, rows).answer_all(batches, partial(rewrites, generate), BATCH_SIZE)
 
 

@@ -8,7 +8,9 @@ from dataclasses import asdict, replace
 
 from dajare_rl.cli.generate import show
 from dajare_rl.cli.settings import parse_config
-from dajare_rl.training.config import DPOConfig, FinetuneConfig, JudgeConfig, ProposeConfig
+from dajare_rl.meaning.config import DistillationConfig
+from dajare_rl.reward.config import JudgeConfig
+from dajare_rl.training.config import DPOConfig, FinetuneConfig, ProposeConfig
 from dajare_rl.training.ppo.config import TrainConfig, run_to_resume
 
 SHOWN_SENTENCES = 5
@@ -32,8 +34,9 @@ def train(argv: Sequence[str]) -> None:
     trainer = Trainer(config)
     folder = trainer.run(given.resume)
     if trainer.accelerator.is_main_process:
-        if rewards := trainer.folder.validation_rewards():
-            print(f"Validation reward: {rewards[0]:.3f} at the start, {max(rewards):.3f} at its best.", file=sys.stderr)
+        print("On the validation sentences, at the start and with the best policy:", file=sys.stderr)
+        for name, (start, end) in trainer.folder.summary().items():
+            print(f"  {name:24}{start:7.3f} -> {end:.3f}", file=sys.stderr)
         print(f"Use the best policy with: dajare generate TEXT --model {folder}", file=sys.stderr)
         rewriter = Rewriter.load(folder, config.pairs, config.reward.judge, config.device)
         for result in rewriter.generate_many(trainer.held_out[:SHOWN_SENTENCES], n=2):
@@ -69,6 +72,13 @@ def propose(argv: Sequence[str]) -> None:
 
 def train_judge(argv: Sequence[str]) -> None:
     config = parse_config(JudgeConfig, "train-judge", argv)
-    from dajare_rl.training.judge import train_judge
+    from dajare_rl.reward.judge_training import train_judge
 
     print(json.dumps(train_judge(config)))
+
+
+def distil(argv: Sequence[str]) -> None:
+    config = parse_config(DistillationConfig, "distil", argv)
+    from dajare_rl.meaning.distillation import distil
+
+    print(json.dumps(distil(config)))

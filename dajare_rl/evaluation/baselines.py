@@ -8,10 +8,9 @@ from typing import cast
 import torch
 from transformers import LogitsProcessorList, TopPLogitsWarper
 
-from dajare_rl.data.edits import PUNCTUATION
-from dajare_rl.generation.lexicon import Lexicon, Plan
-from dajare_rl.generation.placement import boundaries
-from dajare_rl.generation.policy import SPARE_TOKENS, Policy
+from dajare_rl.generation.free_policy import SPARE_TOKENS, FreePolicy
+from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.policy import Policy
 from dajare_rl.generation.processors import TopKTruncation
 from dajare_rl.generation.sampler import Processor, sample
 from dajare_rl.models.language_model import LanguageModel, positions_of
@@ -30,23 +29,12 @@ FEW_SHOT = (
 
 
 def insertion(lexicon: Lexicon, sources: Sequence[str], seed: int) -> Answers:
-    """No model: the phrase of the widest fit, where its pair has it. Ties are drawn by lot."""
+    """No model: a legal edit of the widest fit. Ties are drawn by lot."""
     for source in sources:
-        options = [(plan.fit, text) for plan in lexicon.plans(source) if (text := _inserted(source, plan))]
-        widest = max((fit for fit, _ in options), default=0)
-        best = [text for fit, text in options if fit == widest]
+        puns = lexicon.puns(source, "auto")
+        widest = max((pun.entry.fit for pun in puns), default=0)
+        best = [pun.edit.rewrite for pun in puns if pun.entry.fit == widest]
         yield random.Random(f"{seed}/{source}").choice(best) if best else None
-
-
-def _inserted(source: str, plan: Plan) -> str | None:
-    if plan.replaces:
-        return None
-    if plan.cue.endswith("。"):
-        return source + ("" if source[-1] in PUNCTUATION else "。") + plan.cue
-    if plan.cue == plan.phrase + plan.anchor:
-        start = next((start for start in boundaries(source) if source.startswith(plan.anchor, start)), None)
-        return None if start is None else source[:start] + plan.phrase + source[start:]
-    return f"{plan.phrase}、{source}" if plan.pause else None
 
 
 def few_shot(model: LanguageModel, sources: Sequence[str], seed: int, device: torch.device) -> Answers:
@@ -68,12 +56,9 @@ def few_shot(model: LanguageModel, sources: Sequence[str], seed: int, device: to
     return _in_batches(sources, lambda source: len(prompts[source]) + limits[source] <= positions_of(network), write)
 
 
-def one_sample(policy: Policy, sources: Sequence[str], seed: int) -> Answers:
-    """One episode as PPO plays it: no hold on the copying, no verification and no ranking."""
-    generator = torch.Generator(policy.model.device).manual_seed(seed)
-    return _in_batches(
-        sources, policy.accepts, lambda batch: list(map(policy.rewrite_of, policy.roll_out(batch, generator)))
-    )
+def one_sample(policy: Policy | FreePolicy, sources: Sequence[str], seed: int) -> Answers:
+    """One episode as PPO plays it, which the judge does not rank."""
+    return _in_batches(sources, policy.accepts, lambda batch: policy.write(batch, seed))
 
 
 def first_ranked(rewriter: Rewriter, sources: Sequence[str], seed: int) -> Answers:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from dajare_rl.data.labels import BITS, bits_in
+from dajare_rl.data.labels import BITS, grade_in
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.metrics import Statistic, mean
 from dajare_rl.io.records import read_table
@@ -30,7 +30,7 @@ def read_blind(path: Path) -> dict[str, Bits]:
     for row in read_table(path, ["id", *BITS]):
         if any(row[bit] for bit in BITS):
             try:
-                if labels.setdefault(row["id"], bits := bits_in(row)) != bits:
+                if labels.setdefault(row["id"], bits := (bool((grade := grade_in(row)) and grade.good),) * 3) != bits:
                     raise DajareError("an earlier row has the same id and other labels")
             except DajareError as error:
                 raise DajareError(f"{path}, line {row['line']}: {error}") from error

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import DajareError, require, require_seed
-from dajare_rl.reward.config import RewardConfig
 from dajare_rl.training.ppo.config import TrainConfig
 
 BUNDLED_SYSTEMS = {
@@ -47,7 +47,7 @@ class EvaluationConfig:
     """The language model behind `ppl`."""
     detector: str = "simple-cpdn"
     """The detector behind `pun`: cpdn, simple-cpdn or a folder. The default is the paper's judge."""
-    encoder: str | None = RewardConfig.encoder
+    encoder: str | None = SENTENCE_ENCODER
     """The sentence-transformers model behind `similarity`, or null to leave it out."""
     token_encoder: str | None = "FacebookAI/xlm-roberta-base"
     """The encoder behind `bertscore`, or null to leave it out."""

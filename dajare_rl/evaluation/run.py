@@ -7,7 +7,6 @@ from statistics import fmean
 
 from tqdm import tqdm
 
-from dajare_rl.data.pairs import working_pairs
 from dajare_rl.evaluation import metrics
 from dajare_rl.evaluation.cases import load_cases
 from dajare_rl.evaluation.config import EvaluationConfig
@@ -26,7 +25,7 @@ INSTRUMENTS = ("language_model", "detector", "encoder", "token_encoder")
 
 def evaluate(config: EvaluationConfig) -> Report:
     cases, device = load_cases(config), choose_device(config.device)
-    lexicon, judge = Lexicon(working_pairs(config.pairs)), Judge.load(None, device)
+    lexicon, judge = Lexicon.load(config.pairs), Judge.load(None, config.device)
     systems = Systems(config, lexicon, judge, device).named(cases)
     with claim(config.output):
         scorers = Scorers(config, lexicon, judge, device)

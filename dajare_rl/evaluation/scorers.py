@@ -11,13 +11,13 @@ from dajare_rl.classifier import Detector
 from dajare_rl.evaluation.config import EvaluationConfig
 from dajare_rl.evaluation.metrics import rep
 from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.written import content_kept
 from dajare_rl.japanese import Span
 from dajare_rl.models.encoders import TokenEncoder, Tokens, sentence_cosines
 from dajare_rl.models.language_model import LanguageModel, all_logits, by_length, hidden_states, positions_of
 from dajare_rl.models.prompt import PromptFormat
 from dajare_rl.reward.judge import Judge
-from dajare_rl.reward.parts import judged
-from dajare_rl.reward.similarity import content_kept
+from dajare_rl.reward.parts import quality_reward
 
 Rewrite = tuple[str, str]
 """A source and an answer to it."""
@@ -95,7 +95,7 @@ class Scorers:
         sources, texts = [source for source, _ in rewrites], [text for _, text in rewrites]
         absent = [None] * len(texts)
         columns = zip(
-            rewrites, judged(self.judge, self.lexicon, sources, texts),
+            rewrites, quality_reward(self.judge, self.lexicon)(sources, texts),
             self.detector.score(texts), self.echo_finder.detect(texts),
             self.cosines(sources, texts) if self.cosines else absent,
             _bertscores(self.encoder, rewrites) if self.encoder else absent,
@@ -104,9 +104,9 @@ class Scorers:
         return [
             Scores(
                 score, quality, cosine, bertscore, content_kept(source, text), rep(text),
-                loss, tokens, (pun.anchor, pun.echo) if pun else found.spans,
+                loss, tokens, found.spans,
             )
-            for (source, text), (pun, quality), score, found, cosine, bertscore, (loss, tokens) in columns
+            for (source, text), quality, score, found, cosine, bertscore, (loss, tokens) in columns
         ]  # fmt: skip
 
 

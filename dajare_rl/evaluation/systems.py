@@ -14,13 +14,15 @@ from dajare_rl.errors import DajareError
 from dajare_rl.evaluation import baselines
 from dajare_rl.evaluation.cases import Cases, read_outputs
 from dajare_rl.evaluation.config import BUNDLED_SYSTEMS, EvaluationConfig
+from dajare_rl.generation.free_policy import FreePolicy
 from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.loading import load_policy
 from dajare_rl.generation.policy import Policy
 from dajare_rl.models.folder import BEST, locate, read_settings
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.reward.config import RewardConfig
 from dajare_rl.reward.judge import Judge
-from dajare_rl.rewriter import Rewriter, load_policy
+from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.ppo.config import CONFIG
 from dajare_rl.training.ppo.run_folder import METRICS, read_curve
 
@@ -46,8 +48,8 @@ class Systems:
         self.config, self.lexicon, self.judge, self.device = config, lexicon, judge, device
         self._policy = lru_cache(maxsize=1)(self._load)
 
-    def _load(self, model: str) -> Policy:
-        return load_policy(model, self.lexicon, self.device)
+    def _load(self, model: str) -> Policy | FreePolicy:
+        return load_policy(model, self.lexicon, self.judge.first_impressions, self.config.device)
 
     def named(self, cases: Cases) -> list[System]:
         """Those that the config asks for, and the references if every sentence has one. Names are made distinct."""
@@ -108,7 +110,9 @@ class Systems:
 
         def answer(sources: Sequence[str]) -> baselines.Answers:
             if ranked:
-                return baselines.first_ranked(Rewriter(self._policy(model), self.judge), sources, self.config.seed)
+                return baselines.first_ranked(
+                    Rewriter(self._policy(model), self.judge, self.lexicon), sources, self.config.seed
+                )
             return baselines.one_sample(self._policy(model), sources, self.config.seed)
 
         description = "dajare generate with this policy" if ranked else "one sample from this policy"

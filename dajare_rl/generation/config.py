@@ -1,9 +1,13 @@
 """How a policy is decoded. These settings are part of the policy and are saved with it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from dajare_rl.errors import require
+
+Scorer = Callable[[Sequence[str]], Sequence[float]]
+"""From texts to their pun scores."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,19 +15,19 @@ class DecodingConfig:
     """Decoding."""
 
     plan: bool = True
-    """Name a phrase that holds an echo before writing. False gives the paper's `source[SEP]rewrite`."""
+    """Write one of the dictionary's legal edits. False writes the whole rewrite freely, as `source[SEP]rewrite`."""
     top_k: int = 40
-    """How many tokens each step chooses from."""
+    """How many edits a plan chooses from, or how many tokens each step of a free rewrite does."""
     temperature: float = 1.0
     """Divides the logits in training rollouts."""
     max_new_tokens: int = 160
-    """The most tokens in a plan and its rewrite."""
+    """The most tokens in a free rewrite."""
     bonus: float = 0.0
-    """Weight of the detector's score of the text so far plus each candidate token. The paper uses 2."""
+    """Weight of the detector's score of each edit, or of a free rewrite so far with each candidate token."""
     detector: str | None = None
     """The detector behind `bonus`: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
     repeat: Literal["allow", "ban", "penalty"] = "allow"
-    """What happens to a token that the rewrite already holds."""
+    """What happens to a token that a free rewrite already holds."""
     repeat_penalty: float = 0.5
     """What `repeat: penalty` takes off such a token's logit, in place of the bonus."""
 

@@ -1,109 +1,109 @@
-"""Echo search: the stored phrases that sound like a word of a sentence."""
+"""The dictionary: from a sentence to every legal edit that puns on one of its words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
 
-from dajare_rl.data.pairs import Pair
-from dajare_rl.japanese import Word, words_of
+from dajare_rl.assets import PAIRS
+from dajare_rl.data.pairs import COLUMNS, Pair, is_held_out, load_pairs, parse_pair
+from dajare_rl.generation.entries import Entry, Pun
+from dajare_rl.generation.slots import Sentence, placements, voiced
+from dajare_rl.io.records import read_table, tables_in
+from dajare_rl.japanese import Span, Word, unspoken_spans, words_of
+from dajare_rl.japanese.register import Register, register_of
 from dajare_rl.phonetics import sound_key
 
-MAX_ANCHOR_WORDS = 4
-ENOUGH_PLANS = 4
-"""With fewer plans than this from the sentence's own words, the search goes by sound."""
-BORROWED_PER_WORD = 3
-BORROWED_MORAE = range(3, 8)
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """Work `phrase` into the sentence, in place of `replaces`, so that its `echo` answers `anchor`."""
-
-    anchor: str
-    echo: str
-    phrase: str
-    cue: str
-    replaces: str
-    fit: int
-    """The pair's fit, or 0 for a phrase that was written for another anchor."""
-    pause: bool = False
-    """The pair has a comma after the phrase, as an opening remark needs. The policy tends to drop it."""
-
-    @classmethod
-    def of(cls, pair: Pair) -> "Plan":
-        return cls(pair.anchor, pair.echo, pair.phrase, pair.cue, pair.edit.old, pair.fit, pair.edit.new.endswith("、"))
-
-
-def _runs(text: str) -> Iterator[tuple[str, Sequence[Word]]]:
-    """Each run of a few whole words, with its spelling."""
-    words = words_of(text)
-    for first in range(len(words)):
-        for last in range(first, min(first + MAX_ANCHOR_WORDS, len(words))):
-            yield text[words[first].start : words[last].end], words[first : last + 1]
-
-
-def _sound(words: Sequence[Word]) -> str:
-    return sound_key("".join(word.reading for word in words))
-
-
-@lru_cache(maxsize=65536)
-def _anchor_sound(pair: Pair) -> str | None:
-    """How the anchor is read in the pair's own sentence: a pun on 方 as かた is none on 方 as ほう."""
-    return next((_sound(words) for spelling, words in _runs(pair.source) if spelling == pair.anchor), None)
+Row = dict[str, str]
 
 
 class Lexicon:
     """Every phrase that it offers comes from the pun pairs, so screening the pairs screens all that is added."""
 
-    def __init__(self, pairs: Sequence[Pair]) -> None:
-        self._by_anchor: dict[str, list[Pair]] = defaultdict(list)
-        for pair in sorted(pairs, key=lambda pair: -pair.fit):
-            self._by_anchor[pair.anchor].append(pair)
-        self.plans = lru_cache(maxsize=16384)(self._plans)
+    def __init__(self, own: Iterable[Pair] = (), bundled: Iterable[Row] = ()) -> None:
+        """The bundled rows are many, and stay unparsed until a sentence holds their anchor."""
+        self._own: dict[str, list[Pair]] = defaultdict(list)
+        self._bundled: dict[str, list[Row]] = defaultdict(list)
+        for pair in own:
+            self._own[pair.anchor].append(pair)
+        for row in bundled:
+            self._bundled[row["anchor"]].append(row)
+        self.anchors = {*self._own, *self._bundled}
+        self._longest = max(map(len, self.anchors), default=0)
+        self._entries: dict[str, tuple[Entry, ...]] = {}
+        self.puns = lru_cache(maxsize=512)(self._puns)
 
-    def _plans(self, source: str) -> tuple[Plan, ...]:
-        """The plans for a normalised sentence, one a phrase."""
-        found: dict[str, Plan] = {}
-        runs = list(_runs(source))
-        spellings = {"", *(spelling for spelling, _ in runs)}
-        for spelling, words in runs:
-            for pair in self._by_anchor.get(spelling, ()):
-                if pair.edit.old in spellings and _anchor_sound(pair) in (_sound(words), None):
-                    found.setdefault(pair.phrase, Plan.of(pair))
-        if len(found) < ENOUGH_PLANS:
-            for plan in self._borrowed(source):
-                found.setdefault(plan.phrase, plan)
-        return tuple(plan for plan in found.values() if plan.phrase not in source)
+    @classmethod
+    def load(cls, pairs: Sequence[str | Path] = ()) -> "Lexicon":
+        """The user's tables of pairs, and ours."""
+        bundled = (row for path in tables_in([PAIRS]) for row in read_table(path, COLUMNS))
+        return cls(load_pairs([Path(path) for path in pairs]), bundled)
 
-    def plan_behind(self, rewrite: Pair) -> Plan | None:
-        """The plan that a labelled rewrite follows, if the lexicon has one."""
-        plans = self.plans(rewrite.source)
-        matches = [plan for plan in plans if plan.anchor == rewrite.anchor and plan.phrase in rewrite.edit.new]
-        return max(matches, key=lambda plan: len(plan.phrase), default=None)
+    def entries(self, anchor: str) -> tuple[Entry, ...]:
+        """The user's come first. Our held-out pairs are left out, since they are the references of `evaluate`."""
+        if anchor not in self.anchors:
+            return ()
+        if anchor not in self._entries:
+            ours = [pair for pair in map(parse_pair, self._bundled.get(anchor, ())) if not is_held_out(pair.source)]
+            own = [Entry.of(pair, is_own=True) for pair in self._own.get(anchor, ())]
+            self._entries[anchor] = (*own, *map(Entry.of, ours))
+        return self._entries[anchor]
 
-    def _borrowed(self, source: str) -> Iterator[Plan]:
-        for word in words_of(source):
-            if word.is_content:
-                alike = self._by_sound.get(_sound([word]), [])
-                others = [(echo, phrase) for echo, phrase, lemma in alike if lemma != word.lemma]
-                for echo, phrase in others[:BORROWED_PER_WORD]:
-                    yield Plan(word.surface, echo, phrase, phrase, "", 0)
+    def has_pun(self, source: str) -> bool:
+        sentence = Sentence(source, register_of(source))
+        return any(any(placements(sentence, *match)) for match in self._matches(source))
 
-    @cached_property
-    def _by_sound(self) -> dict[str, list[tuple[str, str, str]]]:
-        """The portable additions as (echo, phrase, first lemma), by each sound that one of their words opens."""
-        portable = [p for pairs in self._by_anchor.values() for p in pairs if p.fit == 3 and not p.edit.old]
-        phrases = sorted(
-            {pair.phrase for pair in portable if pair.anchor not in pair.phrase}, key=lambda p: (len(p), p)
-        )
-        index = defaultdict(list)
-        for phrase in phrases:
-            seen = set()
-            for spelling, words in _runs(phrase):
-                sound = _sound(words)
-                for key in (sound[:length] for length in BORROWED_MORAE if length <= len(sound)):
-                    if words[0].is_content and key not in seen:
-                        seen.add(key)
-                        index[key].append((spelling, phrase, words[0].lemma))
-        return index
+    def _puns(self, source: str, register: Register | Literal["auto"] = "auto") -> list[Pun]:
+        """The legal edits of a normalised sentence, each with a rewrite of its own."""
+        sentence = Sentence(source, register_of(source) if register == "auto" else register)
+        found: dict[str, Pun] = {}
+        for entry, anchor in sorted(self._matches(source), key=lambda match: not match[0].is_own):
+            for edit in placements(sentence, entry, anchor):
+                if edit.rewrite not in found:
+                    found[edit.rewrite] = Pun.of(entry, edit, anchor[0])
+        return list(found.values())
+
+    def pun_behind(self, rewrite: Pair) -> Pun:
+        """A graded rewrite as a pun, with the dictionary's entry for its phrase if there is one."""
+        registers: tuple[Register, ...] = ("plain", "polite", "humble")
+        known = [
+            entry
+            for entry in self.entries(rewrite.anchor)
+            if entry.echo == rewrite.echo
+            and (entry.phrase == rewrite.phrase or rewrite.phrase in (voiced(entry, own) for own in registers))
+        ]
+        if len(known) > 1:
+            known.sort(key=lambda entry: (entry.phrase != rewrite.phrase, entry.slot != rewrite.slot))
+        return Pun.of(known[0] if known else replace(Entry.of(rewrite), fit=0), rewrite.edit)
+
+    def _matches(self, source: str) -> Iterator[tuple[Entry, Span]]:
+        """Each entry whose anchor is spoken in the sentence, and read as it is in the entry's example."""
+        words, silent = words_of(source), unspoken_spans(source)
+        for start in (word.start for word in words):
+            for end in range(start + 1, min(start + self._longest, len(source)) + 1):
+                if source[start:end] not in self.anchors or any(start < b and a < end for a, b in silent):
+                    continue
+                covered = [word for word in words if start < word.end and word.start < end]
+                # An anchor may be a stem, as 楽し is of 楽しかった, but never a part of a noun.
+                is_whole = covered[-1].end <= end or bool(covered[-1].form)
+                for entry in self.entries(source[start:end]):
+                    sound = _anchor_sound(entry)
+                    if (is_whole or entry.is_own) and sound in (_sound(covered), None):
+                        yield entry, (start, end)
+
+
+def _sound(words: Sequence[Word]) -> str:
+    """How a run of words begins. Its end may be inflected."""
+    sound = sound_key(words[0].reading)
+    return sound[:1] if words[0].form else sound[:2]
+
+
+@lru_cache(maxsize=1 << 16)
+def _anchor_sound(entry: Entry) -> str | None:
+    """How the anchor is read in the entry's example: a pun on 方 as かた is none on 方 as ほう."""
+    source = entry.example.source
+    starts = [word for word in words_of(source) if source.startswith(entry.anchor, word.start)]
+    fitting = [word for word in starts if word.form or len(word.surface) <= len(entry.anchor)]
+    return _sound(fitting) if fitting else None

@@ -1,116 +1,105 @@
-"""Joins a language model to the lexicon and the logit processors: sentences in, episodes out."""
+"""The policy that writes an edit: it names one of a sentence's legal edits, and the source is never copied."""
 
+import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import torch
-from transformers import LogitsProcessor, LogitsProcessorList, PreTrainedModel
+import numpy as np
 
-from dajare_rl.generation.chooser import Chooser
-from dajare_rl.generation.config import DecodingConfig
-from dajare_rl.generation.lexicon import Lexicon, Plan
-from dajare_rl.generation.placement import placements
-from dajare_rl.generation.processors import (
-    EchoTrie,
-    PunBonus,
-    RepeatBanned,
-    RepeatPenalty,
-    Scorer,
-    TopKTruncation,
-)
-from dajare_rl.generation.sampler import Episode, sample
+from dajare_rl.generation.choices import Choices, numpy_log_softmax
+from dajare_rl.generation.config import DecodingConfig, Scorer
+from dajare_rl.generation.controls import Controls
+from dajare_rl.generation.entries import Pun
+from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.trie import Trie
-from dajare_rl.models.language_model import positions_of
+from dajare_rl.models.bundled import Floats
+from dajare_rl.models.network import Network
 from dajare_rl.models.prompt import Ids, PromptFormat
 
-SPARE_TOKENS = 24
-"""Room that a rewrite has beyond the length of its source. A plan has as much again."""
+if TYPE_CHECKING:
+    from transformers import LogitsProcessorList, PreTrainedModel
+
+PLAN_TOKENS = 48
+"""Room in the model's context for a plan."""
+LIKELIEST_IN_TRIE = 8
+NO_CONTROLS = Controls()
 
 
 @dataclass(frozen=True)
 class Policy:
-    model: PreTrainedModel
-    format: PromptFormat
+    network: Network
+    head: Floats
     decoding: DecodingConfig
     lexicon: Lexicon
+    first_impressions: Callable[[Sequence[Pun]], Floats]
+    """The judge's quick logits, which take no pass through a network."""
     pun_scorer: Scorer | None = None
     """Needed when `decoding.bonus` is above 0."""
 
-    def using(self, model: PreTrainedModel) -> "Policy":
-        return replace(self, model=model)
+    @property
+    def model(self) -> "PreTrainedModel":
+        return self.network.model
+
+    @property
+    def format(self) -> PromptFormat:
+        return self.network.format
 
     def prompt(self, source: str) -> Ids:
-        return self.format.prompt(source, plan=self.decoding.plan)
+        return self.format.prompt(source, plan=True)
 
     def fits(self, source: str) -> bool:
-        """Whether the model's context holds this sentence, a plan and a rewrite."""
-        return 2 * (len(self.prompt(source)) + SPARE_TOKENS) <= positions_of(self.model)
+        return len(self.prompt(source)) + PLAN_TOKENS <= self.network.positions
 
     def accepts(self, source: str) -> bool:
         """Whether an episode can start from this normalised sentence."""
-        return self.fits(source) and (not self.decoding.plan or bool(self.lexicon.plans(source)))
+        return self.fits(source) and self.lexicon.has_pun(source)
 
-    def processors(self, sources: Sequence[str]) -> LogitsProcessorList:
-        """The steering for the left-padded prompts of `sources`."""
-        config, format = self.decoding, self.format
-        steps: list[LogitsProcessor] = []
-        forbidden = format.control_ids
-        if config.plan:
-            tries = {self.prompt(source): Trie(self._plan_ids(source).values()) for source in set(sources)}
-            steps.append(EchoTrie(tries, max(map(len, tries)), format.pad, forbidden))
-            forbidden = []
-        if config.repeat == "ban":
-            steps.append(RepeatBanned(format))
-        steps.append(TopKTruncation(config.top_k, forbidden))
-        if config.bonus:
-            if self.pun_scorer is None:
-                raise ValueError("a policy with a bonus needs a pun_scorer")
-            steps.append(PunBonus(format, self.pun_scorer, config.bonus, skip_repeats=config.repeat == "penalty"))
-        if config.repeat == "penalty":
-            steps.append(RepeatPenalty(format, config.repeat_penalty))
-        return LogitsProcessorList(steps)
+    def choices(self, puns: Sequence[Pun], keep: Sequence[Pun] = ()) -> Choices:
+        """The choice among one sentence's puns, truncated to the `top_k` of the best first impression.
 
-    def roll_out(self, sources: Sequence[str], generator: torch.Generator) -> list[Episode]:
-        """One whole episode for each accepted sentence, written freely after its plan."""
-        config, prompts, processors = self.decoding, list(map(self.prompt, sources)), self.processors(sources)
-
-        def steer(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            # LogitsProcessorList inspects each signature on each call, which costs more than the processors do.
-            for processor in processors:
-                scores = processor(ids, scores)
-            return scores
-
-        limits = [min(config.max_new_tokens, len(prompt) + 2 * SPARE_TOKENS) for prompt in prompts]
-        return sample(
-            self.model, prompts, steer, limits=limits, top_k=config.top_k, temperature=config.temperature,
-            eos=self.format.eos, pad=self.format.pad, generator=generator,
-        )  # fmt: skip
-
-    def rewrite_of(self, episode: Episode) -> str | None:
-        """The episode's text, or None if it ran out of tokens."""
-        return self.format.rewrite_in(episode.ids) if episode.actions[-1] == self.format.eos else None
-
-    def write(self, source: str, tries: int, temperature: float, rng: random.Random) -> dict[Plan, str]:
-        """A rewrite by each of the plans that the policy thinks likeliest.
-
-        The policy decides where the phrase goes and how it is joined on. For the rest it is held to the source,
-        since a small model cannot copy an emoji or a rare kanji.
+        The user's own entries stay, and so do the puns in `keep`.
         """
-        prompt = self.prompt(source)
-        chooser, named = Chooser(self.model, prompt), self._plan_ids(source)
-        plans = list(named)
-        if len(plans) > tries:
-            likelihood = dict(zip(plans, chooser.log_probabilities(list(named.values())), strict=True))
-            plans = sorted(plans, key=lambda plan: -likelihood[plan])[:tries]
-        room = positions_of(self.model) - len(prompt)
-        options = {
-            plan: texts
-            for plan in plans
-            if (texts := placements(self.format, source, plan)) and len(named[plan]) + max(map(len, texts)) <= room
-        }
-        chosen = chooser.sample([(named[plan], Trie(texts)) for plan, texts in options.items()], temperature, rng)
-        return {plan: texts[ids] for (plan, texts), ids in zip(options.items(), chosen, strict=True)}
+        impressions = self.first_impressions(puns)
+        order = np.argsort(-impressions, kind="stable")
+        top_k = self.decoding.top_k
+        kept = [i for rank, i in enumerate(order) if rank < top_k or puns[i].entry.is_own or puns[i] in keep]
+        puns, bonus = [puns[i] for i in kept], np.zeros(len(kept), np.float32)
+        if self.decoding.bonus and self.pun_scorer:
+            bonus += self.decoding.bonus * np.array(self.pun_scorer([pun.edit.rewrite for pun in puns]), np.float32)
+        plans = [self.format.plan(pun.plan)[:PLAN_TOKENS] for pun in puns]
+        return Choices.of(puns, self.prompt(puns[0].edit.source), plans, impressions[kept], bonus)
 
-    def _plan_ids(self, source: str) -> dict[Plan, Ids]:
-        return {plan: self.format.plan(plan.cue) for plan in self.lexicon.plans(source)}
+    def ranked(self, puns: Sequence[Pun]) -> list[tuple[Pun, float]]:
+        """One sentence's puns with their log-probabilities, likeliest first."""
+        if not puns:
+            return []
+        choices = self.choices(puns)
+        logits = self.network.logits(self.network.states(choices.tree)[choices.nodes], choices.tokens)
+        scores = choices.log_probabilities(logits, self.head, numpy_log_softmax, np.asarray)
+        return sorted(zip(choices.puns, scores.tolist(), strict=True), key=lambda scored: -scored[1])
+
+    def write(self, sources: Sequence[str], seed: int) -> list[str | None]:
+        """One sampled rewrite of each accepted sentence."""
+        rewrites: list[str | None] = []
+        for source in sources:
+            puns, scores = zip(*self.ranked(self.lexicon.puns(source, "auto")), strict=True)
+            rewrites.append(
+                random.Random(f"{seed}/{source}").choices(puns, list(map(math.exp, scores)))[0].edit.rewrite
+            )
+        return rewrites
+
+    def processors(self, sources: Sequence[str], controls: Controls = NO_CONTROLS) -> "LogitsProcessorList":
+        """For `model.generate` on the left-padded prompts of `sources`: it writes a plan, and then that rewrite."""
+        from transformers import LogitsProcessorList
+
+        from dajare_rl.generation.processors import EchoTrie
+
+        tries = {}
+        for source in set(sources):
+            puns = [pun for pun in self.lexicon.puns(source, controls.register) if controls.allows(pun)]
+            likeliest = [pun for pun, _ in self.ranked(puns)[:LIKELIEST_IN_TRIE]]
+            written = [self.format.plan(pun.plan) + self.format.answer(pun.edit.rewrite) for pun in likeliest]
+            tries[self.prompt(source)] = Trie(written or [(self.format.eos,)])
+        return LogitsProcessorList([EchoTrie(tries, max(map(len, tries)), self.format.pad, self.format.control_ids)])

@@ -4,15 +4,15 @@ Each only adds to logits or removes tokens, so PPO can store its effect as a bia
 state by row, so rows may be repeated, reordered or dropped. `prompt_length` is the width of the left-padded prompts.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from transformers import LogitsProcessor
 
+from dajare_rl.generation.config import Scorer
 from dajare_rl.generation.trie import Trie
 from dajare_rl.models.prompt import Ids, PromptFormat, find
 
-Scorer = Callable[[Sequence[str]], Sequence[float]]
 REMOVED = float("-inf")
 
 

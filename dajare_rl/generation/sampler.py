@@ -7,12 +7,11 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
+from dajare_rl.generation.choices import FLOOR
 from dajare_rl.models.language_model import all_logits, candidate_logits, hidden_states
 from dajare_rl.models.prompt import Ids
 
 Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
-FLOOR = -1e4
-"""The bias of a removed candidate. It is finite, because entropy over -inf gives NaN gradients."""
 
 
 @dataclass(frozen=True)

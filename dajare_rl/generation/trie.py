@@ -1,7 +1,6 @@
 """Token sequences by their prefixes."""
 
 from collections.abc import Iterable
-from statistics import mode
 
 from dajare_rl.models.prompt import Ids
 
@@ -21,9 +20,3 @@ class Trie:
     def after(self, prefix: Ids) -> list[int]:
         """The tokens that can follow `prefix`. There are none once a sequence is complete."""
         return list(dict.fromkeys(ids[len(prefix)] for ids in self.starting(prefix) if len(ids) > len(prefix)))
-
-    def trunk(self, prefix: Ids) -> Ids:
-        """`prefix`, extended along the branch with the most sequences until one is left."""
-        while len(sequences := self.starting(prefix)) > 1:
-            prefix = (*prefix, mode(ids[len(prefix)] for ids in sequences))
-        return prefix

@@ -1,5 +1,6 @@
 """The device that `--device` names, or the best one that works."""
 
+import os
 import re
 
 import torch
@@ -19,6 +20,13 @@ def choose_device(name: str | None = None) -> torch.device:
     if device.type == "mps" and not torch.backends.mps.is_available():
         raise DajareError("cannot use the device mps: torch finds no Apple GPU")
     return device
+
+
+def lone_device(name: str | None) -> torch.device:
+    """The device of a command that has one process. Under a launcher, every rank would save into the same folder."""
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise DajareError("this command runs in one process; start it without accelerate launch or torchrun")
+    return choose_device(name)
 
 
 def _cuda_fault(index: int) -> str | None:

@@ -11,7 +11,7 @@ from dajare_rl.errors import DajareError, first_line
 from dajare_rl.io.fingerprints import find_again, fingerprint
 from dajare_rl.io.folders import STAGE
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS = "dajare.json"
 BEST = "best"
 

@@ -7,8 +7,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-
-from transformers import PreTrainedTokenizerBase
+from typing import Any
 
 from dajare_rl.errors import DajareError
 
@@ -26,7 +25,8 @@ def find(ids: Ids, mark: Ids) -> int | None:
 class PromptFormat:
     """A tokenizer with no [CLS] or [SEP] gets plain-text marks in their place."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
+    def __init__(self, tokenizer: Any) -> None:
+        """`tokenizer` is one of transformers', or a `BundledTokenizer`."""
         if tokenizer.eos_token_id is None:
             raise DajareError(f"the tokenizer of {tokenizer.name_or_path} has no end-of-text token")
         self.tokenizer = tokenizer
@@ -44,7 +44,6 @@ class PromptFormat:
         self.start: Ids = () if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
         self.plan_mark = self._mark(tokenizer.cls_token_id, "\n洒落:")
         self.write_mark = self._mark(tokenizer.sep_token_id, "\n書換:")
-        self._adds_space = self.decode(self.encode("。") * 2) != "。。"
         self.control_ids: list[int] = [i for i in tokenizer.all_special_ids if i != self.eos]
 
     def _mark(self, token: int | None, text: str) -> Ids:
@@ -57,18 +56,6 @@ class PromptFormat:
         # transformers 5 gives id 2 to an unknown character under a T5 tokenizer. For rinna's models, that is </s>.
         return tuple(self._unknown if i == self.eos else i for i in ids)
 
-    def joined(self, *parts: str) -> Ids:
-        """One text, with a token boundary between its parts. SentencePiece would open each with a space."""
-        first, *rest = [part for part in parts if part] or [""]
-        return sum((self._continuation(part) for part in rest), self.encode(first))
-
-    def _continuation(self, text: str) -> Ids:
-        if self._adds_space:
-            lead, ids = self.encode("。"), self.encode("。" + text)
-            if ids[: len(lead)] == lead:
-                return ids[len(lead) :]
-        return self.encode(text)
-
     def prompt(self, source: str, *, plan: bool = True) -> Ids:
         return self.start + self.encode(source) + (self.plan_mark if plan else self.write_mark)
 
@@ -77,10 +64,6 @@ class PromptFormat:
 
     def answer(self, rewrite: str) -> Ids:
         return (*self.encode(rewrite), self.eos)
-
-    def completion(self, cue: str | None, rewrite: str) -> Ids:
-        """All that follows the prompt, with no plan if there is no cue."""
-        return (() if cue is None else self.plan(cue)) + self.answer(rewrite)
 
     def decode(self, ids: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False))

@@ -1,106 +1,100 @@
-"""The learned judge: how likely a reader is to accept a verified pun.
+"""The learned judge: how likely it is that the speaker could say a pun as it stands.
 
-A logistic regression weighs the reader network's opinions with what the labels say of the same phrase in other
-sentences, because whether a pun works is largely a property of the pair.
+Its logit is a regression's first impression, corrected by a reader: an adapter on a language model, with a linear head.
 """
 
 import json
 import lzma
 import math
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import torch
+import numpy as np
 from safetensors import SafetensorError
-from safetensors.torch import load, save_file
-from torch import Tensor
+from safetensors.numpy import load, save
 
 from dajare_rl.assets import JUDGE
-from dajare_rl.data.edits import PUNCTUATION
-from dajare_rl.data.labels import Label
 from dajare_rl.errors import DajareError, first_line
-from dajare_rl.generation.lexicon import Plan
-from dajare_rl.generation.verify import Pun
-from dajare_rl.models.language_model import LanguageModel, positions_of
-from dajare_rl.reward.reader import Reader
+from dajare_rl.generation.entries import Pun
+from dajare_rl.models.bundled import Floats
+from dajare_rl.models.network import Network, open_network
+from dajare_rl.reward.reader import PHRASE_TOKENS, TOKENS_AFTER, Passages
+from dajare_rl.reward.regression import Regression
 
-HEADS, RECORDS = "heads.safetensors", "records.json.xz"
-PHRASE_TOKENS = 64
-Records = dict[str, list[float]]
-"""How often the labels said yes and no, by a key from `_keys`."""
-
-
-def _keys(plan: Plan) -> list[tuple[str, str]]:
-    """What is remembered about a plan: a bit of the label, and what it is counted under."""
-    subjects = [
-        ("approval", f"{plan.anchor}/{plan.phrase}"),
-        ("pun", f"{plan.anchor}/{plan.echo}"),
-        ("pun", plan.anchor),
-        ("natural", plan.phrase),
-    ]
-    return [(bit, f"{bit}:{subject}") for bit, subject in subjects]
+HEADS = "heads.safetensors"
+RECORDS_OF_FORMAT_1 = "records.json.xz"
+GOOD_TO_USABLE = -3.0
+"""A judge of format 1 gave the logit of "good". This shift brings its mean to the rate of "usable"."""
 
 
-def tally(labelled: Iterable[tuple[Pun, Label]]) -> Records:
-    records: Records = {}
-    for pun, label in labelled:
-        for bit, key in _keys(pun.plan):
-            yes, no = records.get(key, (0, 0))
-            records[key] = [yes + getattr(label, bit), no + 1 - getattr(label, bit)]
-    return records
-
-
-def features(puns: Sequence[Pun], opinions: Tensor, records: Records) -> Tensor:
-    """[puns, features]: the reader's opinions, the plan's record, and what can be measured of the echo."""
-    rows = []
-    for pun in puns:
-        row = [float(pun.plan.fit == fit) for fit in (0, 1, 3)]
-        for _, key in _keys(pun.plan):
-            yes, no = records.get(key, (0, 0))
-            row += [math.log((yes + 1) / (no + 1)), math.log1p(yes + no)]
-        gap = max(pun.anchor[0] - pun.echo[1], pun.echo[0] - pun.anchor[1])
-        closing = not pun.edit.after.strip(PUNCTUATION)
-        row += [pun.strength, pun.strength > 0, math.log1p(gap), math.log(len(pun.edit.new))]
-        rows.append([*row, closing, closing != pun.plan.cue.endswith("。")])
-    return torch.cat([opinions, torch.tensor(rows)], 1)
+def sigmoid(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 @dataclass(frozen=True)
 class Judge:
-    reader: Reader
-    records: Records
-    weights: Tensor
-    bias: Tensor
+    network: Network
+    regression: Regression
+    head: Floats
+    """The weights of the reader's pooled states, then that of the first impression, then the bias."""
 
     @classmethod
-    def load(cls, folder: Path | None, device: torch.device) -> "Judge":
-        folder = folder or JUDGE
+    def load(cls, folder: str | Path | None = None, device: str | None = None) -> "Judge":
+        folder = Path(folder or JUDGE)
         try:
-            heads = load((folder / HEADS).read_bytes())  # load_file would map the file, and change when it does
-            records = json.loads(lzma.decompress((folder / RECORDS).read_bytes()))
-        except (OSError, SafetensorError, lzma.LZMAError) as error:
+            tensors = load((folder / HEADS).read_bytes())
+            if "keys" in tensors:
+                regression, head = Regression(tensors["keys"], tensors["weights"].astype(np.float32)), tensors["head"]
+            else:
+                records = json.loads(lzma.decompress((folder / RECORDS_OF_FORMAT_1).read_bytes()))
+                regression, head = _from_format_1(tensors, records)
+        except (OSError, SafetensorError, lzma.LZMAError, KeyError, ValueError) as error:
             raise DajareError(f"{folder} holds no judge: {first_line(error)}") from error
-        model = LanguageModel.load(folder)
-        reader = Reader(model.frozen(device), model.format)
-        reader.head.load_state_dict({name: heads[f"reader.{name}"] for name in ("weight", "bias")})
-        return cls(reader, records, heads["weights"], heads["bias"])
+        return cls(open_network(folder, device), regression, head)
 
     def save_heads(self, folder: Path) -> None:
         """Everything but the reader's adapter, which its language model saves."""
-        head = {f"reader.{name}": tensor for name, tensor in self.reader.head.state_dict().items()}
-        save_file(head | {"weights": self.weights, "bias": self.bias}, folder / HEADS)
-        (folder / RECORDS).write_bytes(
-            lzma.compress(json.dumps(self.records, ensure_ascii=False, sort_keys=True).encode())
-        )
+        tensors: dict[str, Any] = {"keys": self.regression.keys, "weights": self.regression.weights.astype(np.float16)}
+        (folder / HEADS).write_bytes(save(tensors | {"head": self.head}))
 
     def fits(self, source: str) -> bool:
-        """Whether the reader's context holds this sentence with any stored phrase in it."""
-        return len(self.reader.format.encode(source)) + PHRASE_TOKENS <= positions_of(self.reader.model)
+        """Whether the reader's context holds this sentence with any phrase in it."""
+        return len(self.network.format.encode(source)) + PHRASE_TOKENS + TOKENS_AFTER < self.network.positions
+
+    def first_impressions(self, puns: Sequence[Pun]) -> Floats:
+        return self.regression.logits(puns)
+
+    def logits(self, puns: Sequence[Pun]) -> Floats:
+        """The puns of one sentence share one pass through the reader."""
+        by_source = defaultdict(list)
+        for index, pun in enumerate(puns):
+            by_source[pun.edit.source].append(index)
+        logits: Floats = self.head[-2] * self.first_impressions(puns) + self.head[-1]
+        for indices in by_source.values():
+            passages = Passages.of(self.network.format, [puns[index].edit for index in indices])
+            pooled = passages.pooling @ self.network.states(passages.tree)
+            logits[indices] += pooled.reshape(len(indices), -1) @ self.head[:-2]
+        return logits
 
     def score(self, puns: Sequence[Pun]) -> list[float]:
-        """The probability that a reader finds each good."""
-        if not puns:
-            return []
-        opinions = self.reader.opinions([pun.edit for pun in puns])
-        return torch.sigmoid(features(puns, opinions, self.records) @ self.weights + self.bias).tolist()
+        return [sigmoid(logit) for logit in self.logits(puns).tolist()]
+
+
+def _from_format_1(tensors: dict[str, Any], records: dict[str, list[float]]) -> tuple[Regression, Floats]:
+    """Format 1 weighed three outputs of its reader, counts of labels, and a few measurements, in a fixed order."""
+    opinions, fits, counts, (strength, heard, gap, length, closing, _) = np.split(tensors["weights"], [3, 6, 14])
+    named = {f"fit={fit}": weight for fit, weight in zip((0, 1, 3), fits, strict=True)}
+    named |= {"gap": gap, "share of the anchor": strength / 2, "characters": length, "slot=closing": closing}
+    for key, (yes, no) in records.items():
+        label, _, subject = key.partition(":")
+        kind = {"approval": 0, "natural": 3}.get(label, 1 if "/" in subject else 2)
+        name = ("entry", "echo", "anchor", "phrase")[kind]
+        named[f"{name}={subject}"] = counts[2 * kind : 2 * kind + 2] @ (
+            np.log((yes + 1) / (no + 1)),
+            np.log1p(yes + no),
+        )
+    bias = opinions @ tensors["reader.bias"] + tensors["bias"].item() + heard + length * math.log(6) + GOOD_TO_USABLE
+    return Regression.of(named), np.array([*opinions @ tensors["reader.weight"], 1, bias], np.float32)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from dajare_rl.classifier import Detector
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.generation.verify import Pun, verify
 from dajare_rl.reward.judge import Judge
 
 RewardFunction = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
@@ -16,8 +15,9 @@ def pun_reward(detector: Detector) -> RewardFunction:
     """Only an echo that the rewrite brings counts, so a copy of a sentence that already rhymes earns nothing."""
 
     def pun(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
-        scores = zip(detector.score(sources), detector.score(rewrites), strict=True)
-        return [max(0.0, after - before) for before, after in scores]
+        distinct = list(dict.fromkeys(sources))
+        before = dict(zip(distinct, detector.score(distinct), strict=True))
+        return [max(0.0, after - before[own]) for own, after in zip(sources, detector.score(rewrites), strict=True)]
 
     return pun
 
@@ -32,15 +32,14 @@ def length_reward(sources: Sequence[str], rewrites: Sequence[str]) -> list[float
     return rewards
 
 
-def judged(
-    judge: Judge, lexicon: Lexicon, sources: Sequence[str], rewrites: Sequence[str]
-) -> list[tuple[Pun | None, float]]:
-    """The judge learned from verified rewrites alone, so it is never asked about any other. Those score 0."""
-    plans = (lexicon.plans(source) if judge.fits(source) else () for source in sources)
-    puns = verify(zip(sources, rewrites, plans, strict=True))
-    scores = iter(judge.score([pun for pun in puns if pun]))
-    return [(pun, next(scores) if pun else 0.0) for pun in puns]
-
-
 def quality_reward(judge: Judge, lexicon: Lexicon) -> RewardFunction:
-    return lambda sources, rewrites: [score for _, score in judged(judge, lexicon, sources, rewrites)]
+    """The judge learned from legal edits, and a policy that writes freely could fool it. Any other rewrite gets 0."""
+
+    def quality(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+        wanted = set(zip(sources, rewrites, strict=True))
+        legal = (pun for source in dict.fromkeys(sources) if judge.fits(source) for pun in lexicon.puns(source, "auto"))
+        puns = [pun for pun in legal if (pun.edit.source, pun.edit.rewrite) in wanted]
+        scores = {(pun.edit.source, pun.edit.rewrite): own for pun, own in zip(puns, judge.score(puns), strict=True)}
+        return [scores.get(pair, 0.0) for pair in zip(sources, rewrites, strict=True)]
+
+    return quality

@@ -1,49 +1,35 @@
-"""The judge's reader: an adapter and a linear head on a language model, which read a rewrite with its edit marked."""
+"""What the judge's reader sees of a sentence's edits: each in its place, and the next few tokens after it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import torch
-from torch import Tensor, nn
-from transformers import PreTrainedModel
+import numpy as np
 
 from dajare_rl.data.edits import Edit
-from dajare_rl.errors import DajareError
-from dajare_rl.models.language_model import by_length, hidden_states, positions_of
-from dajare_rl.models.prompt import Ids, PromptFormat
+from dajare_rl.models.bundled import Floats
+from dajare_rl.models.prompt import PromptFormat
+from dajare_rl.models.trees import TokenTree
 
-OPINIONS = ("approval", "pun", "natural")
-BATCH_SIZE = 32
-Passage = tuple[Ids, int, int]
-"""A rewrite's ids, and where its edit starts and ends among them."""
+TOKENS_AFTER = 4
+"""Enough to see whether the sentence can go on after the edit. The regression knows how it ends."""
+PHRASE_TOKENS = 64
 
 
-class Reader(nn.Module):
-    def __init__(self, model: PreTrainedModel, format: PromptFormat) -> None:
-        super().__init__()
-        self.model, self.format = model, format
-        self.head = nn.Linear(2 * model.get_output_embeddings().weight.shape[1], len(OPINIONS), device=model.device)
+@dataclass(frozen=True)
+class Passages:
+    tree: TokenTree
+    """The edits share the tokens of the source that stand before them."""
+    pooling: Floats
+    """[2 * edits, nodes]. Times the states, it gives each edit's mean state on the edit, then that after it."""
 
-    def passage(self, edit: Edit) -> Passage:
-        before = self.format.start + self.format.encode(edit.before)
-        through = before + self.format.encode(edit.new)
-        ids = (*through, *self.format.encode(edit.after), self.format.eos)
-        if len(ids) > positions_of(self.model):
-            raise DajareError(f"the rewrite that starts {edit.rewrite[:20]!r} is too long for the judge")
-        return ids, len(before), len(through)
-
-    def forward(self, passages: Sequence[Passage]) -> Tensor:
-        """Logits, [rewrites, opinions], from the mean state on the edit and the mean state after it."""
-        hidden = hidden_states(self.model, [ids for ids, _, _ in passages]).float()
-        bounds = torch.tensor([(start, end, len(ids)) for ids, start, end in passages], device=hidden.device)
-        positions = torch.arange(hidden.shape[1], device=hidden.device)
-        inside = ((positions >= bounds[:, :2, None]) & (positions < bounds[:, 1:, None])).float()
-        logits: Tensor = self.head((inside / inside.sum(2, keepdim=True) @ hidden).flatten(1))
-        return logits.float()
-
-    @torch.no_grad()
-    def opinions(self, edits: Sequence[Edit]) -> Tensor:
-        passages = [self.passage(edit) for edit in edits]
-        logits = torch.empty(len(edits), len(OPINIONS))
-        for batch in by_length([len(ids) for ids, _, _ in passages], BATCH_SIZE):
-            logits[batch] = self([passages[index] for index in batch]).cpu()
-        return logits
+    @classmethod
+    def of(cls, format: PromptFormat, edits: Sequence[Edit]) -> "Passages":
+        tree, parts = TokenTree(), []
+        for edit in edits:
+            before, new = format.start + format.encode(edit.before), format.encode(edit.new)[:PHRASE_TOKENS]
+            nodes = tree.add(before + new + format.answer(edit.after)[:TOKENS_AFTER])[len(before) :]
+            parts += [nodes[: len(new)], nodes[len(new) :]]
+        pooling = np.zeros((len(parts), len(tree)), np.float32)
+        for row, nodes in zip(pooling, parts, strict=True):
+            row[nodes] = 1 / max(1, len(nodes))
+        return cls(tree, pooling)

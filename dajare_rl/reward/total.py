@@ -66,7 +66,7 @@ def load_function(reference: str) -> RewardFunction:
     return function
 
 
-def build_reward(config: RewardConfig, lexicon: Lexicon, device: torch.device) -> Reward:
+def build_reward(config: RewardConfig, judge: Judge, lexicon: Lexicon, device: torch.device) -> Reward:
     parts: dict[str, tuple[float, RewardFunction]] = {}
     for custom in config.custom:
         name = custom.function.rpartition(":")[2]
@@ -80,7 +80,7 @@ def build_reward(config: RewardConfig, lexicon: Lexicon, device: torch.device) -
     if config.length:
         parts["length"] = (config.length, length_reward)
     if config.quality:
-        parts["quality"] = (config.quality, quality_reward(Judge.load(config.judge, device), lexicon))
+        parts["quality"] = (config.quality, quality_reward(judge, lexicon))
     if not parts:
         raise DajareError("every reward weight is 0, so there is nothing to learn")
     return Reward(parts)

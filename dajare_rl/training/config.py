@@ -1,4 +1,4 @@
-"""The settings of fine-tuning, DPO and the judge. They stand apart so that `--help` loads no torch."""
+"""The settings of fine-tuning, DPO and `propose`. They stand apart so that `--help` loads no torch."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,114 +8,72 @@ from dajare_rl.errors import require, require_seed
 
 
 @dataclass(frozen=True, kw_only=True)
-class FinetuneConfig:
-    """Fine-tune a language model on pun pairs."""
-
+class SupervisedConfig:
     output: Path
     """The folder for the policy."""
     model: str = "base"
     """The model to start from: base, sft, ppo, a folder or a Hugging Face name."""
     pairs: list[Path] = field(default_factory=list)
-    """Your own pun pairs, learned beside the bundled ones."""
+    """Your own pun pairs."""
     labels: list[Path] = field(default_factory=lambda: [LABELS])
-    """Labelled rewrites. The good ones are learned too, which teaches where a phrase goes in other sentences."""
-    rewrites: Path | None = None
-    """A table of `source` and `pun`, as build-pairs writes, to learn in place of all those. It needs `plan: false`."""
-    limit: int | None = None
+    """Graded rewrites: tables, or folders of them."""
+    judge: Path | None = None
+    """The judge whose first impression the policy consults. The default is the bundled one."""
+    limit: int | None = 8000
     """Learn only this many examples, drawn at random."""
-    plan: bool = True
-    """Teach plan-then-write. False teaches the paper's `source[SEP]rewrite`."""
     lora_rank: int = 24
-    """The adapter's rank, or 0 to train every weight."""
-    epochs: float = 2.0
+    """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
+    epochs: float = 1.0
     """Passes over the examples."""
-    batch_size: int = 32
+    batch_size: int = 16
     """Examples in a step."""
     learning_rate: float | None = None
-    """The peak rate. The default is 1e-3 for an adapter, and the paper's 1e-5 when every weight is trained."""
+    """The peak rate. With an adapter, or with every weight: 1e-3 or 1e-5 for finetune, and 2e-4 or 1e-6 for dpo."""
     seed: int = 42
-    """Seeds the adapter and the order of examples."""
+    """Seeds the adapter, the draw and the order of examples."""
     device: str | None = None
     """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
 
     def __post_init__(self) -> None:
         require(self, "above 0", lambda v: v is None or v > 0, "limit", "epochs", "batch_size", "learning_rate")
         require(self, "0 or more", lambda value: value >= 0, "lora_rank")
-        require(self, "false with rewrites, which name no phrase", lambda plan: not (plan and self.rewrites), "plan")
         require_seed(self.seed)
 
 
 @dataclass(frozen=True, kw_only=True)
-class DPOConfig:
-    """Tune a fine-tuned policy by DPO, on a good and a bad labelled rewrite of the same sentence."""
+class FinetuneConfig(SupervisedConfig):
+    """Fine-tune a language model on pun pairs and usable rewrites. An example is a sentence with its rewrites."""
 
-    output: Path
-    """The folder for the policy."""
+    rewrites: Path | None = None
+    """A table of `source` and `pun`, as build-pairs writes, to learn in place of those. It needs `plan: false`."""
+    plan: bool = True
+    """Teach it to write one of the dictionary's edits. False teaches `source[SEP]rewrite`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self, "false with rewrites, which name no phrase", lambda plan: not (plan and self.rewrites), "plan")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DPOConfig(SupervisedConfig):
+    """Tune a fine-tuned policy by DPO. An example is a usable and an unusable rewrite of the same sentence."""
+
     model: str = "sft"
     """The fine-tuned policy to start from: sft or a folder."""
-    labels: list[Path] = field(default_factory=lambda: [LABELS])
-    """Labelled rewrites: tables, or folders of them."""
-    pairs: list[Path] = field(default_factory=list)
-    """Your own pun pairs, if the labelled rewrites use them."""
-    limit: int | None = 8000
-    """Learn only this many preferences, drawn at random."""
-    beta: float = 0.1
+    beta: float = 0.5
     """How firmly the policy is held to its start."""
-    sft_weight: float = 1.0
-    """Weight of the plain loss on the good rewrite, since DPO alone can make both rewrites less likely."""
-    lora_rank: int = 24
-    """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
-    epochs: float = 1.0
-    """Passes over the preferences."""
-    batch_size: int = 16
-    """Preferences in a step."""
-    learning_rate: float | None = None
-    """The peak rate. The default is 2e-4 for an adapter, and 1e-6 when every weight is trained."""
-    seed: int = 42
-    """Seeds the draw and the order of preferences."""
-    device: str | None = None
-    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
+    sft_weight: float = 0.1
+    """Weight of the plain loss on the usable rewrite, since DPO alone can make both rewrites less likely."""
 
     def __post_init__(self) -> None:
-        positive = ("limit", "beta", "epochs", "batch_size", "learning_rate")
-        require(self, "above 0", lambda value: value is None or value > 0, *positive)
-        require(self, "0 or more", lambda value: value >= 0, "lora_rank", "sft_weight")
-        require_seed(self.seed)
-
-
-@dataclass(frozen=True, kw_only=True)
-class JudgeConfig:
-    """Train the judge that ranks puns and gives the quality reward."""
-
-    output: Path
-    """The folder for the judge."""
-    labels: list[Path] = field(default_factory=lambda: [LABELS])
-    """Labelled rewrites: tables, or folders of them."""
-    pairs: list[Path] = field(default_factory=list)
-    """Your own pun pairs, if the labelled rewrites use them."""
-    model: str = "base"
-    """The language model under the reader."""
-    lora_rank: int = 16
-    """The rank of the reader's adapter."""
-    epochs: int = 2
-    """Passes over the labels."""
-    batch_size: int = 32
-    """Rewrites in a step."""
-    learning_rate: float = 5e-4
-    """The peak rate."""
-    seed: int = 42
-    """Seeds the adapter and the order of batches."""
-    device: str | None = None
-    """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""
-
-    def __post_init__(self) -> None:
-        require(self, "above 0", lambda value: value > 0, "lora_rank", "epochs", "batch_size", "learning_rate")
-        require_seed(self.seed)
+        super().__post_init__()
+        require(self, "above 0", lambda value: value > 0, "beta")
+        require(self, "0 or more", lambda value: value >= 0, "sft_weight")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProposeConfig:
-    """Write a shuffled sheet of a policy's rewrites, with empty columns for the labels."""
+    """Write a shuffled sheet of a policy's rewrites, with an empty column for the grades."""
 
     output: Path
     """The .tsv or .csv file to write."""
@@ -132,7 +90,7 @@ class ProposeConfig:
     sentences: int = 1000
     """How many sentences to draw."""
     best: int = 3
-    """How many of a sentence's top-ranked rewrites to list. Labels on them catch a policy that games the judge."""
+    """How many of a sentence's top-ranked rewrites to list. Grades of them catch a policy that games the judge."""
     others: int = 1
     """How many more to draw at random, so that phrases which the judge undervalues get a hearing."""
     seed: int = 42

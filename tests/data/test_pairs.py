@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from dajare_rl.data.edits import Edit
 from dajare_rl.data.labels import load_labels
-from dajare_rl.data.pairs import is_held_out, load_pairs, split_pairs, working_pairs
+from dajare_rl.data.pairs import is_held_out, load_pairs, split_pairs
 from dajare_rl.errors import DajareError
+from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.japanese import normalize
 
 TEXT = st.text("あかがｶﾞ傘Ａ…。😂゙㍿", max_size=8)
@@ -67,8 +68,8 @@ def test_a_users_pair_is_never_held_out(tmp_path):
     pair = split_pairs(load_pairs())[1][0]
     path = tmp_path / "mine.csv"
     path.write_text(f"anchor,echo,sentence\n{pair.anchor},{pair.echo},{pair.edit.marked}\n", encoding="utf-8")
-    assert pair.edit not in {p.edit for p in working_pairs()}
-    assert pair.edit in {p.edit for p in working_pairs([path])}
+    assert pair.edit not in {entry.example for entry in Lexicon.load().entries(pair.anchor)}
+    assert pair.edit in {entry.example for entry in Lexicon.load([path]).entries(pair.anchor)}
 
 
 def test_an_unfinished_label_is_refused(tmp_path):
@@ -78,10 +79,21 @@ def test_an_unfinished_label_is_refused(tmp_path):
         load_labels([path])
 
 
-def test_a_second_reader_halves_the_approval(tmp_path):
-    rows = [f"傘,かさ,［かさばる］傘,{bits}" for bits in ("1,1,1,", "１,1.0,1,1", "1,1,1,0", "1,0,1,")]
+def test_grades_are_read_as_people_type_them(tmp_path):
+    rows = [f"傘,かさ,［かさばる］傘,{grade}" for grade in ("0", "１", "2.0", "", "3")]
+    (tmp_path / "a.csv").write_text("\n".join(["anchor,echo,sentence,grade", *rows]), "utf-8")
+    grades = [(label.grade.good, label.grade.usable) for label in load_labels([tmp_path])]
+    assert grades == [(False, False), (True, False), (True, True), (True, True)]
+    (tmp_path / "a.csv").write_text("anchor,echo,sentence,grade\n傘,かさ,［かさばる］傘,4", "utf-8")
+    with pytest.raises(DajareError, match="line 2: grade must be"):
+        load_labels([tmp_path])
+
+
+def test_three_bits_say_good_and_never_usable(tmp_path):
+    rows = [f"傘,かさ,［かさばる］傘,{bits}" for bits in ("1,1,1,", "１,1.0,1,0", "1,0,1,")]
     (tmp_path / "a.csv").write_text("\n".join(["anchor,echo,sentence,pun,natural,faithful,second", *rows]), "utf-8")
-    assert [label.approval for label in load_labels([tmp_path])] == [1, 1, 0.5, 0]
+    grades = [(label.grade.good, label.grade.usable) for label in load_labels([tmp_path])]
+    assert grades == [(True, None), (True, None), (False, False)]
 
 
 def test_no_bundled_phrase_holds_a_slur_or_a_sexual_word():

@@ -1,57 +1,82 @@
 import pytest
 
-from dajare_rl.generation.placement import placements
-from dajare_rl.generation.verify import verify
+from dajare_rl.data.pairs import parse_pair
+from dajare_rl.generation.lexicon import Lexicon
+
+MODIFIER = "傘 かさば ［かさばる］傘を持った。"
+ADVERB = "取って とっと 予約を［とっとと］取っておく。"
+LATER_ADVERB = "在庫 最後 在庫を［最後まで］数える。"
+OPENER = "新幹線 いかんせん ［いかんせん、］新幹線は高い。"
+CLOSING = "傘 かさ 傘を買った。［出費がかさむ。］"
+REWORDING = "電話 出んわ 電話に誰も［出ない→出んわ］。"
+
+
+def pair(row):
+    return parse_pair(dict(zip(["anchor", "echo", "sentence"], row.split(), strict=True)))
+
+
+def marked(row, source, register="auto"):
+    return [pun.edit.marked for pun in Lexicon([pair(row)]).puns(source, register)]
+
+
+def test_a_pairs_slot_is_read_from_its_example():
+    slots = [pair(row).slot for row in (MODIFIER, ADVERB, LATER_ADVERB, OPENER, CLOSING, REWORDING)]
+    assert slots == ["modifier", "adverbial", "adverbial", "opener", "closing", "rewording"]
 
 
 @pytest.mark.parametrize(
-    ("source", "cues"),
+    ("row", "source", "expected"),
     [
-        ("駅で傘を買った。", {"かさばる傘", "不運が重なる。"}),
-        ("傘下の会社だ。", set()),  # 傘 is no word of its own here
-        ("猫が横になった。", {"寝転んだ。"}),
-        ("猫が鳴いた。", set()),  # the rewording has nothing to replace
-        ("晴れた日に出かけた。", {"ひそかに"}),
-        ("十五日に出かけた。", set()),  # にち, not ひ
-        ("かさばる傘だ。", {"不運が重なる。"}),  # the phrase is there already
-        ("アキラが来た。", {"明らかに"}),  # borrowed by sound from 秋
+        (MODIFIER, "駅で傘を買った。", "駅で［かさばる］傘を買った。"),
+        (MODIFIER, "駅でビニール傘を買った。", "駅で［かさばる］ビニール傘を買った。"),
+        (ADVERB, "早く休みを取ってね", "早く休みを［とっとと］取ってね"),
+        (LATER_ADVERB, "在庫を新しい倉庫で確認します。", "在庫を新しい倉庫で［最後まで］確認します。"),
+        (LATER_ADVERB, "これが在庫です。", None),
+        (OPENER, "でも、朝の新幹線は混む。", "でも、［いかんせん、］朝の新幹線は混む。"),
+        (OPENER, "急ぎたいが、新幹線は混む。", "急ぎたいが、［いかんせん、］新幹線は混む。"),
+        (CLOSING, "傘をなくした", "傘をなくした［。出費がかさむ］"),
+        (CLOSING, "傘をなくした😭", "傘をなくした😭［出費がかさむ］"),
+        (CLOSING, "傘をなくしました。", "傘をなくしました。［出費がかさみます。］"),
+        (CLOSING, "傘はありますか?", None),
+        (CLOSING, "傘をお持ちください。", None),
+        ("傘 かさ 傘はある?［かさばらない?］", "傘は持った?", "傘は持った?［かさばらない?］"),
+        ("傘 重な 傘を忘れた。［不運が重なるのう。］", "傘を忘れた。", None),
+        (
+            "傘 重な 傘を忘れた。［不運が重なるのう。］",
+            "傘を忘れたんやで。",
+            "傘を忘れたんやで。［不運が重なるのう。］",
+        ),
+        (REWORDING, "電話しても母が出ない。", "電話しても母が［出ない→出んわ］。"),
+        (REWORDING, "電話した。", None),
+        ("銀行 近郊 ［近郊の］銀行へ行く。", "三井住友銀行へ行く。", "［近郊の］三井住友銀行へ行く。"),
+        ("楽し 頼も 旅は楽しい。［頼もしい限りだ。］", "旅は楽しかった。", "旅は楽しかった。［頼もしい限りだ。］"),
     ],
 )
-def test_plans(lexicon, source, cues):
-    assert {plan.cue for plan in lexicon.plans(source)} == cues
+def test_an_entry_goes_only_where_its_slot_allows(row, source, expected):
+    assert marked(row, source) == ([expected] if expected else [])
 
 
-@pytest.mark.parametrize(
-    ("source", "rewrite", "marked"),
-    [
-        ("駅で傘を買った。", "駅でかさばる傘を買った。", "駅で［かさばる］傘を買った。"),
-        ("駅で傘を買った。", "駅で、かさばる傘を買った。", "駅で［、かさばる］傘を買った。"),
-        ("傘が壊れた", "傘が壊れた。不運が重なる", "傘が壊れた［。不運が重なる］"),
-        ("白い猫が横になった。", "白い猫が寝転んだ。", "白い猫が［横になった→寝転んだ］。"),
-        ("駅で傘を買った。", "駅で傘を買った。", None),
-        ("駅で傘を買った。", "かさばる傘を買った。", None),
-        ("駅で傘を買った。", "駅でかさばる傘を売った。", None),
-        ("駅で傘を買った。", "駅でばかかさばる傘を買った。", None),
-        ("東京で傘を買った。", "東かさばる京で傘を買った。", None),
-    ],
-)
-def test_verify(lexicon, source, rewrite, marked):
-    (pun,) = verify([(source, rewrite, lexicon.plans(source))])
-    assert (pun and pun.edit.marked) == marked
-    if pun:
-        assert (rewrite[slice(*pun.anchor)], rewrite[slice(*pun.echo)]) == (pun.plan.anchor, pun.plan.echo)
+def test_the_register_can_be_chosen_and_the_users_words_stay():
+    assert marked(CLOSING, "傘を買った。", "polite") == ["傘を買った。［出費がかさみます。］"]
+    assert marked(CLOSING, "傘を買いました。", "plain") == ["傘を買いました。［出費がかさむ。］"]
 
 
-@pytest.mark.parametrize("source", ["駅で傘を買った。", "傘😂を https://a.example/x?q=1 で見た", "猫が横になった。"])
-def test_every_placement_verifies_and_leaves_latin_runs_whole(tiny, lexicon, source):
-    texts = [(text, plan) for plan in lexicon.plans(source) for text in placements(tiny.format, source, plan).values()]
-    assert texts
-    for text, plan in texts:
-        assert all(verify([(source, text, [plan])]))
-        assert ("https://a.example/x?q=1" in text) == ("https" in source)
+def test_an_anchor_must_be_a_whole_word_read_as_in_its_example():
+    row = "方 固 この方は［固い］約束をした。"
+    assert marked(row, "この方が約束した。")
+    assert not marked(row, "安い方がいい。") and not marked(row, "方法を考えた。")
 
 
-def test_a_phrase_written_with_a_comma_keeps_it(tiny, lexicon):
-    (plan,) = lexicon.plans("秋だ。")
-    texts = set(placements(tiny.format, "秋だ。", plan).values())
-    assert "明らかに、秋だ。" in texts and "明らかに秋だ。" not in texts
+def test_spans_point_at_the_anchor_and_the_echo(rewriter):
+    puns = rewriter.lexicon.puns("今日は電車で会社に行って、会議の資料を確認しました。")
+    assert len({pun.entry.slot for pun in puns}) >= 4
+    for pun in puns:
+        rewrite, entry = pun.edit.rewrite, pun.entry
+        assert (rewrite[slice(*pun.anchor)], rewrite[slice(*pun.echo)]) == (entry.anchor, entry.echo)
+        assert pun.edit.source[slice(*pun.anchor_in_source)] == entry.anchor
+
+
+def test_a_graded_rewrite_finds_its_entry_in_any_register():
+    lexicon = Lexicon([pair(CLOSING)])
+    assert lexicon.pun_behind(pair("傘 かさ 傘がない。［出費がかさみます。］")).entry.phrase == "出費がかさむ"
+    assert lexicon.pun_behind(pair(MODIFIER)).entry.fit == 0

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from dajare_rl.generation.config import DecodingConfig
+from dajare_rl.generation.controls import Controls
 from dajare_rl.generation.processors import EchoTrie, PunBonus, RepeatBanned, RepeatPenalty, TopKTruncation
 from dajare_rl.generation.trie import Trie
 
@@ -50,17 +51,27 @@ def test_processors_work_in_model_generate(tiny_policy):
     batch = format.tokenizer.pad({"input_ids": [list(tiny_policy.prompt(s)) for s in sources]}, padding_side="left")
     output = tiny_policy.model.generate(
         **batch.convert_to_tensors("pt"), logits_processor=tiny_policy.processors(sources), do_sample=True,
-        num_return_sequences=3, max_new_tokens=10, pad_token_id=format.pad,
+        num_return_sequences=3, max_new_tokens=30, pad_token_id=format.pad,
     )  # fmt: skip
     cues = [format.tokenizer.decode(row).split("[CLS]")[1].split("[SEP]")[0] for row in output]
     assert set(cues[:3]) <= {"かさばる傘", "不運が重なる。"}
     assert cues[3:] == ["素敵なステーキ"] * 3
+    assert format.rewrite_in(tuple(output[3].tolist())) == "今夜は家で素敵なステーキを食べる。"
 
 
-def test_banned_never_repeats(tiny_policy):
+def test_a_hard_limit_holds_in_model_generate(tiny_policy):
+    source, format = "傘を買った。", tiny_policy.format
+    output = tiny_policy.model.generate(
+        torch.tensor([tiny_policy.prompt(source)]), do_sample=True, num_return_sequences=6, max_new_tokens=30,
+        logits_processor=tiny_policy.processors([source], Controls(form="closing")), pad_token_id=format.pad,
+    )  # fmt: skip
+    assert {format.rewrite_in(tuple(row.tolist())) for row in output} == {"傘を買った。不運が重なる。"}
+
+
+def test_banned_never_repeats(free_policy):
     def repeats(repeat):
-        policy = replace(tiny_policy, decoding=DecodingConfig(plan=False, repeat=repeat, top_k=1, max_new_tokens=40))
-        (episode,) = policy.roll_out(["猫だ"], torch.Generator())
+        policy = replace(free_policy, decoding=DecodingConfig(plan=False, repeat=repeat, top_k=1, max_new_tokens=40))
+        (episode,) = policy.roll_out(["猫だ"], 0)
         return len(episode.actions) - len(set(episode.actions))
 
     assert repeats("allow") > 0

@@ -32,9 +32,9 @@ def spy_sample(model, prompts, limits, temperature=0.7):
 
 
 @pytest.mark.parametrize("config", [None, LlamaConfig(intermediate_size=64, **SHAPE), GPTNeoXJapaneseConfig(**SHAPE)])
-def test_replay_gives_the_distribution_that_was_sampled(tiny_policy, config):
-    model = AutoModelForCausalLM.from_config(config).eval() if config else tiny_policy.model
-    episodes, seen = spy_sample(model, [tiny_policy.prompt(source) for source in SOURCES * 2], [12] * 8)
+def test_replay_gives_the_distribution_that_was_sampled(free_policy, config):
+    model = AutoModelForCausalLM.from_config(config).eval() if config else free_policy.model
+    episodes, seen = spy_sample(model, [free_policy.prompt(source) for source in SOURCES * 2], [12] * 8)
     sampled = [
         (seen[episode.ids[: len(episode.prompt) + step]][candidates] / 0.7).log_softmax(0)
         for episode in episodes
@@ -44,21 +44,21 @@ def test_replay_gives_the_distribution_that_was_sampled(tiny_policy, config):
     torch.testing.assert_close(replay(model, episodes, 0.7)[0], torch.stack(sampled), atol=1e-4, rtol=0)
 
 
-def test_a_row_ends_at_eos_or_at_its_limit(tiny_policy):
+def test_a_row_ends_at_eos_or_at_its_limit(free_policy):
     limits = [1, 2, 50, 50, 50]
-    episodes, _ = spy_sample(tiny_policy.model, [tiny_policy.prompt("傘だ")] * 5, limits)
+    episodes, _ = spy_sample(free_policy.model, [free_policy.prompt("傘だ")] * 5, limits)
     for episode, limit in zip(episodes, limits, strict=True):
         assert 2 not in episode.actions[:-1]
         assert len(episode.actions) == limit or (episode.actions[-1] == 2 and len(episode.actions) < limit)
         assert len(episode.choices) == len(episode.actions)
 
 
-def test_padding_changes_nothing(tiny_policy):
-    greedy = replace(tiny_policy, decoding=DecodingConfig(top_k=1, max_new_tokens=12))
-    together = greedy.roll_out(SOURCES, seeded())
-    assert [e.actions for e in together] == [greedy.roll_out([source], seeded())[0].actions for source in SOURCES]
+def test_padding_changes_nothing(free_policy):
+    greedy = replace(free_policy, decoding=DecodingConfig(plan=False, top_k=1, max_new_tokens=12))
+    together = greedy.roll_out(SOURCES, 0)
+    assert [e.actions for e in together] == [greedy.roll_out([source], 0)[0].actions for source in SOURCES]
 
 
-def test_one_seed_gives_one_result(tiny_policy):
-    first, again, other = ([e.actions for e in tiny_policy.roll_out(SOURCES, seeded(seed))] for seed in (0, 0, 1))
+def test_one_seed_gives_one_result(free_policy):
+    first, again, other = ([e.actions for e in free_policy.roll_out(SOURCES, seed)] for seed in (0, 0, 1))
     assert first == again != other

@@ -1,11 +1,10 @@
 import pytest
 import torch
 
-from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError
+from dajare_rl.generation.written import content_kept
 from dajare_rl.reward.config import CustomReward, RewardConfig
 from dajare_rl.reward.parts import length_reward
-from dajare_rl.reward.similarity import content_kept
 from dajare_rl.reward.total import Reward, build_reward
 
 CPU = torch.device("cpu")
@@ -15,9 +14,8 @@ PUNS = {UMBRELLA: "雨が降りそうなのでかさばる傘を持って出か�
 
 @pytest.fixture(scope="module", params=[1.0, 0.0], ids=["default", "no judge"])
 def reward(request, rewriter):
-    # The bundled model, mean-pooled, stands in for the encoder that would need a download.
-    config = RewardConfig(encoder=str(MODELS["base"]), quality=request.param)
-    return build_reward(config, rewriter.policy.lexicon, CPU)
+    config = RewardConfig(quality=request.param)
+    return build_reward(config, rewriter.judge, rewriter.lexicon, CPU)
 
 
 @pytest.mark.parametrize(
@@ -63,8 +61,8 @@ def test_weights_and_unfinished_rewrites():
     ("body", "message"),
     [("[1]", "gave 1 numbers for 2"), ("1 / 0", "failed: ZeroDivisionError"), ("(", "cannot load the reward")],
 )
-def test_a_faulty_function_is_named(tmp_path, lexicon, body, message):
+def test_a_faulty_function_is_named(tmp_path, rewriter, body, message):
     (tmp_path / "mine.py").write_text(f"def mine(sources, rewrites): return {body}")
     config = RewardConfig(similarity=0, quality=0, custom=[CustomReward(function=f"{tmp_path}/mine.py:mine")])
     with pytest.raises(DajareError, match=message):
-        build_reward(config, lexicon, CPU)(["猫", "犬"], ["猫だ", "犬だ"])
+        build_reward(config, rewriter.judge, rewriter.lexicon, CPU)(["猫", "犬"], ["猫だ", "犬だ"])

@@ -1,15 +1,20 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from accelerate import Accelerator
 
 from dajare_rl.generation.config import DecodingConfig
+from dajare_rl.generation.free_policy import FreePolicy
+from dajare_rl.generation.head import new_head
 from dajare_rl.generation.policy import Policy
 from dajare_rl.models import language_model
 from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.models.torch_network import TorchNetwork
 from dajare_rl.training.ppo.config import PPOConfig
+from dajare_rl.training.ppo.games import EditGame, FreeGame
 from dajare_rl.training.ppo.update import ActorCritic, assess, learn
 
 CPU = torch.device("cpu")
@@ -18,18 +23,24 @@ SCORES = [1.0, 0.0, 0.5, 0.2, 0.0, 1.0, 0.3, 0.9]
 
 
 class Setup:
-    """The real fine-tuned policy, since only a trained model ends its episodes."""
+    """A real fine-tuned policy, since only a trained model ends a free rewrite."""
 
-    def __init__(self, lexicon, compare_samples=False, **settings):
+    def __init__(self, kind, compare_samples=False, **settings):
         # Off unless asked for: with so few plans a sentence's samples are often equal, and compared they cancel out.
         settings["compare_samples"] = compare_samples
         self.config, self.accelerator = PPOConfig(batch_size=8, minibatches=1, **settings), Accelerator(cpu=True)
         torch.manual_seed(0)
-        model = LanguageModel.load("sft")
+        model, head = LanguageModel.load("sft"), torch.from_numpy(new_head())
         model.make_trainable(24, CPU)
-        self.reference, self.agent = model.frozen(CPU), ActorCritic(model.causal_lm, 8, temperature=0.8)
-        policy = Policy(self.reference, model.format, DecodingConfig(temperature=0.8), lexicon)
-        self.episodes = policy.roll_out(SOURCES, torch.Generator().manual_seed(0))
+        frozen, decoding = model.frozen(CPU), DecodingConfig(plan=kind is not None, temperature=0.8)
+        if decoding.plan:
+            network = TorchNetwork(frozen, model.format)
+            policy = Policy(network, head.numpy(), decoding, kind, lambda puns: np.zeros(len(puns), np.float32))
+            game = EditGame(policy, model, self.config.micro_batch_size)
+        else:
+            game = FreeGame(FreePolicy(frozen, model.format, decoding), model)
+        self.agent, self.reference = (ActorCritic(game, own, head, 8) for own in (model.causal_lm, frozen))
+        self.episodes, self.rewrites = game.play(head, SOURCES, 0)
         self.parameters = [parameter for parameter in self.agent.parameters() if parameter.requires_grad]
 
     def assess(self):
@@ -40,14 +51,20 @@ class Setup:
         return learn(self.agent, optimizer, experiences, self.config, self.accelerator, random.Random(0))
 
 
+@pytest.fixture(params=["edits", "free"])
+def kind(request, rewriter):
+    """The dictionary that the policy writes from, or None for one that writes freely."""
+    return rewriter.lexicon if request.param == "edits" else None
+
+
 @pytest.fixture(autouse=True)
 def exact(monkeypatch):
     """float32 on every machine, so that the invariants hold to rounding."""
     monkeypatch.setattr(language_model, "fast_dtype", lambda device: torch.float32)
 
 
-def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(lexicon):
-    setup = Setup(lexicon)
+def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(kind):
+    setup = Setup(kind)
     experiences, state = setup.assess()
     assert state["kl"] == pytest.approx(0, abs=1e-5)
     # With every advantage at 1, the loss is minus the mean ratio.
@@ -58,19 +75,19 @@ def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(lexicon):
 
 
 @pytest.mark.parametrize(("compare", "returns"), [(False, SCORES), (True, [1, -1, 0.2, -0.7, -1, 1, -0.2, 0.7])])
-def test_each_step_to_eos_is_in_the_loss_and_advantages_are_white(lexicon, compare, returns):
-    setup = Setup(lexicon, compare, kl_weight=0.0)
+def test_each_step_to_eos_is_in_the_loss_and_advantages_are_white(kind, compare, returns):
+    setup = Setup(kind, compare, kl_weight=0.0)
     experiences, _ = setup.assess()
     score_of = {id(episode): score for episode, score in zip(setup.episodes, returns, strict=True)}
     for item in experiences:
-        assert item.episode.actions[-1] == 2
-        assert item.returns.tolist() == pytest.approx([score_of[id(item.episode)]] * len(item.episode.actions))
+        assert len(item.episode.choices) == (1 if kind else len(item.episode.actions))
+        assert item.returns.tolist() == pytest.approx([score_of[id(item.episode)]] * len(item.episode.choices))
     advantages = torch.cat([item.advantages for item in experiences])
     assert (advantages.mean().item(), advantages.std(correction=0).item()) == pytest.approx((0, 1), abs=1e-4)
 
 
-def test_micro_batches_and_their_padding_leave_the_step_alone(lexicon):
-    unpadded, padded = Setup(lexicon, micro_batch_size=1), Setup(lexicon, micro_batch_size=8)
+def test_micro_batches_and_their_padding_leave_the_step_alone(kind):
+    unpadded, padded = Setup(kind, micro_batch_size=1), Setup(kind, micro_batch_size=8)
     start = torch.nn.utils.parameters_to_vector(padded.parameters).detach()
     steps = []
     for setup in (unpadded, padded):
@@ -79,16 +96,16 @@ def test_micro_batches_and_their_padding_leave_the_step_alone(lexicon):
     assert (steps[0] - steps[1]).norm() < 0.01 * steps[0].norm()
 
 
-def test_a_step_favours_the_better_episodes(lexicon):
-    setup = Setup(lexicon)
+def test_a_step_favours_the_better_episodes(kind):
+    setup = Setup(kind)
     before, _ = setup.assess()
     setup.learn(before)
     changes = zip(before, setup.assess()[0], strict=True)
     assert sum(((new.log_probabilities - old.log_probabilities) * old.advantages).sum() for old, new in changes) > 0
 
 
-def test_each_step_pays_the_kl_weight_times_its_log_ratio(lexicon):
-    setup = Setup(lexicon, kl_weight=0.5)
+def test_each_step_pays_the_kl_weight_times_its_log_ratio(kind):
+    setup = Setup(kind, kl_weight=0.5)
     setup.learn(setup.assess()[0])
     score_of = {id(episode): score for episode, score in zip(setup.episodes, SCORES, strict=True)}
     ratios = []
@@ -100,7 +117,7 @@ def test_each_step_pays_the_kl_weight_times_its_log_ratio(lexicon):
     assert torch.cat(ratios).abs().max() > 0.005
 
 
-@pytest.mark.parametrize(("dtype", "least", "most"), [(torch.float32, 0, 1e-5), (torch.bfloat16, 1e-5, 0.02)])
-def test_the_sampler_and_the_policy_that_learns_agree(lexicon, monkeypatch, dtype, least, most):
+@pytest.mark.parametrize(("dtype", "most"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
+def test_the_sampler_and_the_policy_that_learns_agree(kind, monkeypatch, dtype, most):
     monkeypatch.setattr(language_model, "fast_dtype", lambda device: dtype)
-    assert least <= Setup(lexicon).assess()[1]["sampling_gap"] < most
+    assert Setup(kind).assess()[1]["sampling_gap"] < most

@@ -1,130 +1,132 @@
-"""Fine-tuning, the labelling sheet and the judge."""
+"""Fine-tuning, DPO, the grading sheet and the judge."""
 
 import csv
 import json
+import math
+import random
 
 import pytest
 import torch
-from trl.trainer.sft_config import SFTConfig
 
-from dajare_rl.assets import LABELS
+from dajare_rl.assets import PROMPTS
 from dajare_rl.cli import main
-from dajare_rl.data.edits import Edit
 from dajare_rl.data.labels import load_labels
-from dajare_rl.data.pairs import load_pairs, split_pairs
-from dajare_rl.generation.verify import verify
-from dajare_rl.io.text import read_text
+from dajare_rl.errors import DajareError
+from dajare_rl.io.records import read_sentences
+from dajare_rl.io.sheets import write_sheet
+from dajare_rl.japanese import normalize
 from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.models.supervised import minimise, shuffled_batches
 from dajare_rl.reward.judge import Judge
-from dajare_rl.training import trl_run
-from dajare_rl.training.config import FinetuneConfig
-from dajare_rl.training.finetune import example
-from dajare_rl.training.judge import verified
+from dajare_rl.rewriter import Rewriter
+from dajare_rl.training.dpo import dpo_loss
+
+SOURCE = "駅で傘を買った。"
+HEADER = ("anchor", "echo", "sentence", "grade")
 
 
-@pytest.mark.parametrize(
-    ("cue", "learned"), [("かさばる傘", "かさばる傘[SEP]かさばる傘だ</s>"), (None, "かさばる傘だ</s>")]
-)
-def test_the_prompt_carries_no_loss(tiny, cue, learned):
-    row = example(tiny.format, Edit.parse("［かさばる］傘だ"), cue)
-    assert tiny.format.tokenizer.decode([label for label in row["labels"] if label >= 0]) == learned
+def row(pun, *grade):
+    return (pun.entry.anchor, pun.entry.echo, pun.edit.marked, *grade)
 
 
-def test_finetuning_lowers_the_loss_on_held_out_pairs(tmp_path, capsys):
-    assert main(["finetune", "--output", str(tmp_path), "--limit", "96", "--epochs", "1", "--batch_size", "8"]) == 0
-    assert capsys.readouterr().out == f"{tmp_path}\n"
-
-    def loss(name):
-        model = LanguageModel.load(name)
-        rows = [example(model.format, pair.edit, pair.cue) for pair in split_pairs(load_pairs())[1][::20]]
-        return sum(model.network(**{key: torch.tensor([ids]) for key, ids in row.items()}).loss.item() for row in rows)
-
-    assert loss(tmp_path) < 0.95 * loss("base")
+def chances(model):
+    rewriter = Rewriter.load(model)
+    return dict(rewriter.policy.ranked(rewriter.lexicon.puns(SOURCE)))
 
 
-def test_a_sheet_is_proposed_labelled_and_read_back(tmp_path, rewriter):
-    sheet = tmp_path / "sheet.csv"
-    assert main(["propose", "--output", str(sheet), "--sentences", "3"]) == 0
-    header, *rows = csv.reader(sheet.read_text(encoding="utf-8-sig").splitlines())
-    with sheet.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *([*row[:3], 1, 0, 1] for row in rows)])
-    assert 3 <= len(rows) == len(verified(load_labels([sheet]), rewriter.policy.lexicon)) <= 12
-    assert main(["propose", "--output", str(sheet)]) == 2
+def test_the_loop_finds_a_minimum_and_stops_at_a_nan():
+    weight = torch.zeros(1, requires_grad=True)
+    minimise(lambda target: (weight - target).square().sum(), [3.0] * 200, [{"params": [weight], "lr": 0.1}], "test")
+    assert weight.item() == pytest.approx(3, abs=0.01)
+    with pytest.raises(DajareError, match="not finite"):
+        minimise(lambda factor: (weight * factor).sum(), [math.nan], [{"params": [weight], "lr": 0.1}], "test")
+    assert weight.item() == pytest.approx(3, abs=0.01)
 
 
-def test_a_judge_learns_a_planted_rule(tmp_path, tiny_folder, rewriter, capsys):
-    rows = [line.split("\t") for line in read_text(LABELS / "round1.tsv.xz").splitlines()]
-    planted = [[*row[:3], "1", str(int(row[2].rstrip("。").endswith("］"))), "1"] for row in rows[1::6]]
-    (tmp_path / "labels.tsv").write_text("\n".join(map("\t".join, [rows[0][:6], *planted])), encoding="utf-8")
-    flags = ["--labels", f"[{tmp_path}/labels.tsv]", "--model", str(tiny_folder), "--output", str(tmp_path / "judge")]
-    assert main(["train-judge", *flags]) == 0
-    assert json.loads(capsys.readouterr().out)["test_auc"] > 0.9
-    source = "駅で傘を買った。"
-    puns = verify([(source, "駅でかさばる傘を買った。", rewriter.policy.lexicon.plans(source))])
-    assert 0 < Judge.load(tmp_path / "judge", torch.device("cpu")).score(puns)[0] < 1
+def test_each_epoch_holds_each_example_once():
+    batches = shuffled_batches(range(10), float, 4, 2, random.Random(0))
+    assert sorted(own for batch in batches[:3] for own in batch) == list(range(10)) and len(batches) == 6
 
 
-def test_the_bundled_judge_prefers_a_phrase_in_its_place(rewriter):
-    source = "週末に家族でステーキを食べた。"
-    texts = ["週末に家族で素敵なステーキを食べた。", "週末に家族でステーキを素敵な食べた。"]
-    right, wrong = rewriter.judge.score(verify((source, text, rewriter.policy.lexicon.plans(source)) for text in texts))
-    assert right > wrong + 0.1
-
-
-def log_probability(name, source, cue, rewrite):
-    model = LanguageModel.load(name)
-    row = example(model.format, Edit.between(source, rewrite), cue)
-    loss = model.network(**{key: torch.tensor([ids]) for key, ids in row.items()}).loss.item()
-    return -loss * sum(label >= 0 for label in row["labels"])
+def test_finetuning_learns_a_usable_rewrite(tmp_path, capsys):
+    before = chances("sft")
+    wanted = list(before)[10]
+    write_sheet(sheet := tmp_path / "sheet.csv", [HEADER, row(wanted, 2)])
+    flags = ["--model", "sft", "--labels", str(sheet), "--limit", "1", "--epochs", "8"]
+    assert main(["finetune", "--output", f"{tmp_path}/out", *flags]) == 0
+    assert capsys.readouterr().out == f"{tmp_path}/out\n"
+    assert chances(tmp_path / "out")[wanted] > before[wanted] + 1
 
 
 def test_finetuning_on_a_table_of_rewrites(tmp_path):
     source, pun = "布団が飛んでいった。", "布団が吹っ飛んだ。"
     (tmp_path / "pairs.csv").write_text(f"source,pun\n{source},{pun}\n", encoding="utf-8")
-    flags = ["finetune", "--rewrites", f"{tmp_path}/pairs.csv", "--output", f"{tmp_path}/out", "--limit", "1"]
+    flags = ["finetune", "--rewrites", f"{tmp_path}/pairs.csv", "--output", f"{tmp_path}/out"]
     assert main(flags) == 2
     assert main([*flags, "--plan", "false", "--epochs", "4"]) == 0
-    assert log_probability(tmp_path / "out", source, None, pun) > log_probability("base", source, None, pun) + 3
+
+    def log_probability(name):
+        model = LanguageModel.load(name)
+        prompt, answer = model.format.prompt(source, plan=False), model.format.answer(pun)
+        labels = torch.tensor([(-100,) * len(prompt) + answer])
+        return -len(answer) * model.network(input_ids=torch.tensor([prompt + answer]), labels=labels).loss.item()
+
+    assert log_probability(tmp_path / "out") > log_probability("base") + 3
 
 
-def test_dpo_moves_the_policy_to_the_good_rewrite(tmp_path, capsys):
-    source, good, bad = "駅で傘を買った。", "駅で傘を買った。［かさばる］", "駅で［かさばる］傘を買った。"
-    header, labels = "anchor,echo,sentence,pun,natural,faithful\n", tmp_path / "labels.csv"
-    flags = ["dpo", "--labels", f"[{labels}]", "--output", f"{tmp_path}/out", "--epochs", "4", "--sft_weight", "0"]
-    labels.write_text(f"{header}傘,かさば,{good},1,1,1\n", encoding="utf-8")
-    assert main(flags) == 2
-    assert "both a good and a bad" in capsys.readouterr().err
-    labels.write_text(f"{header}傘,かさば,{good},1,1,1\n傘,かさば,{bad},1,0,1\n", encoding="utf-8")
-    assert main(flags) == 0
-
-    def margin(name):
-        better, worse = (log_probability(name, source, "かさばる傘", Edit.parse(t).rewrite) for t in (good, bad))
-        return better - worse
-
-    assert margin(tmp_path / "out") > margin("sft") + 1
+def test_the_dpo_loss():
+    policy, reference = torch.tensor([[-1.0, -4.0]]), torch.tensor([[-2.0, -3.0]])
+    assert dpo_loss(policy, reference, 0.5, 0.1).item() == pytest.approx(math.log(1 + math.exp(-1)) + 0.1)
 
 
-@pytest.mark.parametrize("command", ["finetune", "dpo"])
-def test_trl_sends_no_telemetry(tmp_path, monkeypatch, command):
-    queued = []
-    monkeypatch.delenv("CI", raising=False)  # TRL keeps quiet in CI by itself
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", False)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
-    monkeypatch.setattr("huggingface_hub.utils._telemetry._start_telemetry_thread", lambda: None)
-    monkeypatch.setattr("huggingface_hub.utils._telemetry._TELEMETRY_QUEUE.put", queued.append)
-    labels = ["--labels", str(LABELS / "round1.tsv.xz")]
-    assert main([command, "--output", str(tmp_path), "--limit", "1", "--epochs", "1", *labels]) == 0
-    assert queued == []
+def test_dpo_moves_the_policy_to_the_usable_rewrite(tmp_path, capsys):
+    before = chances("sft")
+    worse, better = list(before)[:2]
+    write_sheet(tmp_path / "one.csv", [HEADER, row(better, 2)])
+    write_sheet(tmp_path / "both.csv", [HEADER, row(better, 2), row(worse, 1)])
+    flags = ["dpo", "--output", f"{tmp_path}/out", "--epochs", "6", "--sft_weight", "0", "--labels"]
+    assert main([*flags, f"{tmp_path}/one.csv"]) == 2
+    assert "both a usable and an unusable" in capsys.readouterr().err
+    assert main([*flags, f"{tmp_path}/both.csv"]) == 0
+    after = chances(tmp_path / "out")
+    assert after[better] - after[worse] > before[better] - before[worse] + 0.5
 
 
-def test_trl_takes_one_of_two_gpus_and_refuses_a_launcher(tmp_path, monkeypatch):
-    config = FinetuneConfig(output=tmp_path)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(torch.cuda, "set_device", (selected := []).append)
-    monkeypatch.setattr(trl_run, "fast_dtype", lambda device: torch.float32)
-    with trl_run.trl_arguments(SFTConfig, config, (1e-3, 1e-5), second := torch.device("cuda:1")) as arguments:
-        assert (arguments.n_gpu, arguments.device, arguments.train_batch_size) == (1, second, config.batch_size)
-        assert selected[-1] == second
+def test_a_launcher_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     assert main(["finetune", "--output", str(tmp_path / "out")]) == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_a_sheet_is_proposed_graded_and_read_back(tmp_path, rewriter):
+    sheet = tmp_path / "sheet.csv"
+    assert main(["propose", "--output", str(sheet), "--sentences", "3"]) == 0
+    with pytest.raises(DajareError, match="has a grade yet"):
+        load_labels([sheet])
+    header, *rows = csv.reader(sheet.read_text(encoding="utf-8-sig").splitlines())
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *([*own[:3], 2] for own in rows)])
+    entries = [rewriter.lexicon.pun_behind(label.pair).entry for label in load_labels([sheet])]
+    assert 3 <= len(rows) == sum(entry.fit > 0 for entry in entries) <= 12
+    assert main(["propose", "--output", str(sheet)]) == 2
+
+
+@pytest.mark.parametrize("bits", [False, True], ids=["grades", "three bits"])
+def test_a_judge_learns_a_planted_rule(tmp_path, tiny_folder, rewriter, capsys, bits):
+    puns = [pun for text in read_sentences(PROMPTS)[:300] for pun in rewriter.lexicon.puns(normalize(text))[::12]]
+    liked = [int(pun.form == "closing") for pun in puns]
+    rows = [row(pun, 1, own, 1) if bits else row(pun, 2 * own) for pun, own in zip(puns, liked, strict=True)]
+    write_sheet(tmp_path / "sheet.csv", [(*HEADER[:3], "pun", "natural", "faithful") if bits else HEADER, *rows])
+    flags = ["--labels", f"{tmp_path}/sheet.csv", "--model", str(tiny_folder), "--output", str(tmp_path / "judge")]
+    assert main(["train-judge", *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["test_auc"] > 0.95
+    closing = [pun for pun in rewriter.lexicon.puns(SOURCE) if pun.form == "closing"]
+    mean = sum(Judge.load(tmp_path / "judge").score(closing)) / len(closing)
+    assert 0.1 < mean < 0.4 if bits else mean > 0.6
+
+
+def test_the_bundled_judge_prefers_a_phrase_that_bears_on_its_sentence(rewriter):
+    def score(source):
+        return rewriter.judge.score([pun for pun in rewriter.lexicon.puns(source) if pun.phrase == "とっとと"])[0]
+
+    assert score("予約を取っておこう。") > score("祖父は年を取って丸くなった。") + 0.1

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import DajareError, require
 from dajare_rl.io.records import TABLE_SUFFIXES
-from dajare_rl.reward.config import RewardConfig
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class PairsConfig:
     """The lowest cosine between the two sentences' embeddings."""
     detector: str | None = None
     """The detector behind the two scores: cpdn, simple-cpdn or a folder. The default is that of `dajare detect`."""
-    encoder: str = RewardConfig.encoder
+    encoder: str = SENTENCE_ENCODER
     """The sentence-transformers model behind the similarity."""
     device: str | None = None
     """cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one that works."""

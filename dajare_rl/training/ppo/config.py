@@ -19,11 +19,11 @@ CONFIG = "config.yaml"
 class PPOConfig:
     """The algorithm."""
 
-    episodes: int = 5120
+    episodes: int = 8192
     """Episodes in the whole run, rounded up to whole updates."""
-    batch_size: int = 64
+    batch_size: int = 256
     """Episodes in an update, over all processes."""
-    samples_per_prompt: int = 4
+    samples_per_prompt: int = 8
     """Episodes that share one sentence."""
     compare_samples: bool = True
     """Score an episode against any other samples of its sentence, so that easy and hard sentences weigh alike."""
@@ -32,13 +32,15 @@ class PPOConfig:
     minibatches: int = 2
     """Optimiser steps in a pass."""
     micro_batch_size: int = 16
-    """Episodes in one forward pass. It sets the memory needed, and leaves the gradient as it is."""
+    """Sequences in one forward pass, of which a sentence's edits are one. It sets the memory, not the gradient."""
     lora_rank: int = 24
     """The rank of a new adapter, or 0 to train every weight. A model that has an adapter keeps it."""
     optimizer: Literal["adam", "radam"] = "adam"
-    """The paper uses RAdam."""
+    """Adam, or RAdam as in configs/paper.yaml."""
     learning_rate: float = 5e-4
     """The policy's rate, which falls in a straight line to 0."""
+    head_learning_rate: float = 0.2
+    """The rate of the head that weighs an edit's traits, which falls likewise."""
     value_learning_rate: float = 1e-3
     """The value head's rate, which falls likewise."""
     value_width: int = 256
@@ -46,7 +48,7 @@ class PPOConfig:
     gamma: float = 1.0
     """The discount."""
     gae_lambda: float = 1.0
-    """GAE's trade between bias and variance. The plan is chosen some 30 tokens before the reward, so it is high."""
+    """GAE's trade between bias and variance. A free rewrite is paid some 30 tokens after its first choice."""
     clip: float = 0.2
     """How far the probability ratio, and the value, may move on one batch."""
     value_weight: float = 0.5
@@ -68,7 +70,16 @@ class PPOConfig:
         require(
             self, "above 0", lambda value: value > 0, "learning_rate", "value_learning_rate", "clip", "max_grad_norm"
         )
-        require(self, "0 or more", lambda value: value >= 0, "lora_rank", "value_weight", "entropy_weight", "kl_weight")
+        require(
+            self,
+            "0 or more",
+            lambda value: value >= 0,
+            "lora_rank",
+            "head_learning_rate",
+            "value_weight",
+            "entropy_weight",
+            "kl_weight",
+        )
         require(self, "from 0 to 1", lambda value: 0 <= value <= 1, "gamma", "gae_lambda")
         require(self, "at most batch_size", lambda value: value <= self.batch_size, "minibatches")
 
@@ -77,9 +88,9 @@ class PPOConfig:
 class ValidationConfig:
     """Validation and checkpoints."""
 
-    every: int = 1024
+    every: int = 2048
     """Episodes between validations. Each one saves a checkpoint, and the policy if it is the best so far."""
-    sentences: int = 256
+    sentences: int = 128
     """Prompts kept out of training for validation, at most a fifth of them."""
 
     def __post_init__(self) -> None:

@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from dajare_rl.errors import DajareError, first_line
+from dajare_rl.generation.head import save_head
 from dajare_rl.io.folders import claim, locked, staged
 from dajare_rl.models.folder import BEST, FORMAT_VERSION
 from dajare_rl.models.language_model import LanguageModel
@@ -41,7 +42,7 @@ def read_curve(path: Path) -> list[dict[str, float]]:
         rows = [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
     except ValueError as error:
         raise DajareError(f"{path} is damaged: {first_line(error)}") from error
-    return [{name: row[name] for name in ("episodes", "reward", "validation_reward") if name in row} for row in rows]
+    return [{name: row[name] for name in row if name == "episodes" or "reward" in name} for row in rows]
 
 
 def _trainable(agent: torch.nn.Module) -> dict[str, torch.Tensor]:
@@ -72,7 +73,7 @@ class RunFolder:
                 raise DajareError(f"{self.path} has lost its {CHECKPOINT}; start a new run with --model {self.path}")
             return fresh
         planned = replace(config.ppo, episodes=saved.settings["ppo"]["episodes"]).updates
-        progress = self._load_checkpoint(agent, optimizer, Schedule(planned))
+        progress = self._load_checkpoint(agent, optimizer, replace(fresh, schedule=Schedule(planned)))
         if progress.prompts_checksum != fresh.prompts_checksum:
             raise DajareError(f"cannot resume {self.path}: its prompts have changed")
         if config.ppo.updates < progress.updates:
@@ -100,12 +101,18 @@ class RunFolder:
         with (self.path / METRICS).open("a", encoding="utf-8") as file:
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
-    def validation_rewards(self) -> list[float]:
-        return [row["validation_reward"] for row in read_curve(self.path / METRICS) if "validation_reward" in row]
+    def summary(self) -> dict[str, tuple[float, float]]:
+        """The validation reward and each of its parts, for the starting policy and for the best."""
+        rows = [row for row in read_curve(self.path / METRICS) if "validation_reward" in row]
+        best = max(rows, key=lambda row: row["validation_reward"], default={})
+        names = [name for name in best if name.startswith("validation_reward")]
+        return {name.removeprefix("validation_"): (rows[0][name], best[name]) for name in names}
 
-    def save_best(self, model: LanguageModel) -> None:
+    def save_best(self, model: LanguageModel, head: torch.Tensor) -> None:
         with staged(self.path / BEST) as stage:
             model.save(stage)
+            if head.requires_grad:
+                save_head(stage, head.detach().cpu().numpy())
 
     def save_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
         """One file, replaced in one step. Random numbers come from the seed and the update, so none are stored."""
@@ -117,8 +124,8 @@ class RunFolder:
         with staged(self.path) as stage:
             save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, stage / CHECKPOINT, metadata)
 
-    def _load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer, planned: Schedule) -> Progress:
-        """`planned` serves a checkpoint of dajare-rl 0.2, which holds no schedule."""
+    def _load_checkpoint(self, agent: torch.nn.Module, optimizer: torch.optim.Optimizer, fresh: Progress) -> Progress:
+        """`fresh` gives what a checkpoint of format 1 lacks, such as the schedule."""
         path = self.path / CHECKPOINT
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         try:
@@ -128,14 +135,18 @@ class RunFolder:
                 tensors = {name: file.get_tensor(name).clone() for name in names}
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise DajareError(f"{path} was saved by a newer dajare-rl; upgrade to open it")
-            for name, weights in _trainable(agent).items():
+            saved, trainable = json.loads(metadata["progress"]), _trainable(agent)
+            if metadata["format_version"] == "1" and "head" in trainable:
+                # Format 1 had no head, chose its prompts by another dictionary, and was paid on another scale.
+                del trainable["head"]
+                saved |= {"prompts_checksum": fresh.prompts_checksum, "best_reward": None}
+            for name, weights in trainable.items():
                 weights.copy_(tensors.pop(f"weights/{name}"))
             for key, value in tensors.items():
                 _, index, name = key.split("/")
                 state[int(index)][name] = value
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-            saved = json.loads(metadata["progress"])
-            return Progress(**saved | {"schedule": Schedule(**saved.get("schedule", asdict(planned)))})
+            return Progress(**saved | {"schedule": Schedule(**saved.get("schedule", asdict(fresh.schedule)))})
         except DajareError:
             raise
         except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:

@@ -14,18 +14,23 @@ from typing import Any
 import torch
 from accelerate.utils import broadcast_object_list, gather_object, set_seed
 from tqdm import tqdm
+from transformers import PreTrainedModel
 
-from dajare_rl.classifier import Detector
-from dajare_rl.data.pairs import working_pairs
 from dajare_rl.errors import DajareError
+from dajare_rl.generation.free_policy import FreePolicy
+from dajare_rl.generation.head import HEAD_EPSILON, load_head
 from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.generation.loading import bonus_scorer
 from dajare_rl.generation.policy import Policy
-from dajare_rl.generation.sampler import Episode
 from dajare_rl.io.records import read_sentences
 from dajare_rl.japanese import is_japanese, normalize
+from dajare_rl.models.folder import locate
 from dajare_rl.models.language_model import LanguageModel
+from dajare_rl.models.torch_network import TorchNetwork
+from dajare_rl.reward.judge import Judge
 from dajare_rl.reward.total import build_reward
 from dajare_rl.training.ppo.config import TrainConfig, new_run_path
+from dajare_rl.training.ppo.games import EditGame, Episode, FreeGame, Game
 from dajare_rl.training.ppo.ranks import deferred_interrupt, on_main, start_rank
 from dajare_rl.training.ppo.run_folder import Progress, RunFolder
 from dajare_rl.training.ppo.schedule import Schedule
@@ -56,24 +61,35 @@ class Trainer:
             raise DajareError(f"{config.model} learned the other prompt format; set --decoding.plan {setting}")
         self.model.settings = {"decoding": asdict(config.decoding)}
         self.model.make_trainable(ppo.lora_rank, self.device)
-        self.reference = self.model.frozen(self.device)
-        lexicon, detector = Lexicon(working_pairs(config.pairs)), Detector.load(config.decoding.detector)
-        self.policy = Policy(self.reference, self.model.format, config.decoding, lexicon, detector.score)
+        frozen, head = self.model.frozen(self.device), torch.from_numpy(load_head(Path(locate(config.model))))
+        lexicon, judge = Lexicon.load(config.pairs), Judge.load(config.reward.judge, str(self.device))
+        self.game = self._game(frozen, head, lexicon, judge)
         self.prompts, self.held_out = self._split(sentences)
-        self.reward = build_reward(config.reward, lexicon, self.device)
+        self.reward = build_reward(config.reward, judge, lexicon, self.device)
 
-        self.agent = ActorCritic(self.model.causal_lm, ppo.value_width, config.decoding.temperature)
+        self.agent = ActorCritic(self.game, self.model.causal_lm, head, ppo.value_width)
+        self.reference = ActorCritic(self.game, frozen, head, ppo.value_width)
         groups = [
-            [p for p in part.parameters() if p.requires_grad] for part in (self.agent.model, self.agent.value_head)
+            {"params": [p for p in self.agent.model.parameters() if p.requires_grad], "peak": ppo.learning_rate},
+            {"params": list(self.agent.value_head.parameters()), "peak": ppo.value_learning_rate},
+            {"params": [self.agent.head], "peak": ppo.head_learning_rate, "eps": HEAD_EPSILON},
         ]
-        self.optimizer = OPTIMIZERS[ppo.optimizer]([{"params": group} for group in groups], eps=1e-5)
+        self.optimizer = OPTIMIZERS[ppo.optimizer](groups, eps=1e-5)
         self.prepared = self.accelerator.prepare(self.agent)
         self.schedule = Schedule(ppo.updates)
+
+    def _game(self, model: PreTrainedModel, head: torch.Tensor, lexicon: Lexicon, judge: Judge) -> Game:
+        decoding, format = self.config.decoding, self.model.format
+        if not decoding.plan:
+            return FreeGame(FreePolicy(model, format, decoding, bonus_scorer(decoding)), self.model)
+        network = TorchNetwork(model, format)
+        policy = Policy(network, head.numpy(), decoding, lexicon, judge.first_impressions, bonus_scorer(decoding))
+        return EditGame(policy, self.model, self.config.ppo.micro_batch_size)
 
     def _split(self, sentences: Sequence[str]) -> tuple[list[str], list[str]]:
         """Training and validation prompts. The order is by checksum, so every seed validates on the same ones."""
         distinct = sorted(set(map(normalize, sentences)), key=lambda text: (zlib.crc32(text.encode()), text))
-        usable = [text for text in distinct if is_japanese(text) and self.policy.accepts(text)]
+        usable = [text for text in distinct if is_japanese(text) and self.game.policy.accepts(text)]
         if len(usable) < 2:
             raise DajareError(
                 f"{self.config.prompts} has {len(usable)} of {len(distinct)} sentences that are Japanese, short enough"
@@ -133,11 +149,11 @@ class Trainer:
         first = number * ppo.batch_size + self.accelerator.process_index * share
         sources = self._sources(range(first, first + share))
         rng = random.Random(f"{self.config.seed}/{number}/{self.accelerator.process_index}")
-        episodes, _, scores = self._play(self._current_policy(), sources, rng.getrandbits(63))
+        episodes, _, scores = self._play(sources, rng.getrandbits(63))
         experiences, state = assess(self.agent, self.reference, episodes, scores["reward"], ppo, self.accelerator)
         before_learning()
-        for group, rate in zip(self.optimizer.param_groups, (ppo.learning_rate, ppo.value_learning_rate), strict=True):
-            group["lr"] = rate * self.schedule.share(number)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak"] * self.schedule.share(number)
         losses = learn(self.prepared, self.optimizer, experiences, ppo, self.accelerator, rng)
         rows = gather_object([{name: fmean(values) for name, values in scores.items()} | state | losses])
         speed = ppo.batch_size / (time.perf_counter() - started)
@@ -153,22 +169,18 @@ class Trainer:
         }
         return [orders[lap][index] for lap, index in places]
 
-    def _current_policy(self) -> Policy:
-        return self.policy.using(self.model.frozen(self.device))
-
     def _play(
-        self, policy: Policy, sources: Sequence[str], seed: int
+        self, sources: Sequence[str], seed: int
     ) -> tuple[list[Episode], list[str | None], dict[str, list[float]]]:
-        episodes = policy.roll_out(sources, torch.Generator(self.device).manual_seed(seed))
-        rewrites = [policy.rewrite_of(episode) for episode in episodes]
+        episodes, rewrites = self.game.play(self.agent.head, sources, seed)
         return episodes, rewrites, self.reward(sources, rewrites)
 
     def validate(self) -> dict[str, Any]:
         """One sample for each held-out prompt, with the same random numbers each time."""
-        policy, size, results = self._current_policy(), self.config.ppo.batch_size, []
+        size, results = self.config.ppo.batch_size, []
         starts = range(0, len(self.held_out), size)
         for start in starts[self.accelerator.process_index :: self.accelerator.num_processes]:
-            _, rewrites, scores = self._play(policy, self.held_out[start : start + size], self.config.seed + start)
+            _, rewrites, scores = self._play(self.held_out[start : start + size], self.config.seed + start)
             results += [(text, {name: scores[name][i] for name in scores}) for i, text in enumerate(rewrites)]
         results = gather_object(results)
         means = {f"validation_{name}": fmean(scores[name] for _, scores in results) for name in results[0][1]}
@@ -193,6 +205,6 @@ class Trainer:
         self.folder.log({"episodes": episodes} | row)
         self.accelerator.log(row | ({"samples": "\n\n".join(map(str, row["samples"]))} if validate else {}), episodes)
         if improved:
-            self.folder.save_best(self.model)
+            self.folder.save_best(self.model, self.agent.head)
         if validate:
             self.folder.save_checkpoint(self.agent, self.optimizer, progress)

@@ -1,7 +1,7 @@
 """One PPO update: from scored episodes to advantages, then the clipped steps."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -12,19 +12,20 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from dajare_rl.errors import DajareError
-from dajare_rl.generation.sampler import Episode, replay
-from dajare_rl.models.language_model import autocast, by_length
+from dajare_rl.models.language_model import by_length
 from dajare_rl.training.ppo import maths
 from dajare_rl.training.ppo.config import PPOConfig
+from dajare_rl.training.ppo.games import EditGame, Episode, Game
 from dajare_rl.training.ppo.ranks import against_all_siblings
 
 
 class ActorCritic(nn.Module):
-    """The policy, and a value head that reads its last layer."""
+    """The policy, which is a language model and a head, and a value head that reads the model's last layer."""
 
-    def __init__(self, model: PreTrainedModel, value_width: int, temperature: float) -> None:
+    def __init__(self, game: Game, model: PreTrainedModel, head: Tensor, value_width: int) -> None:
         super().__init__()
-        self.model, self.temperature = model, temperature
+        self.game, self.model = game, model
+        self.head = nn.Parameter(head.to(model.device, copy=True), requires_grad=isinstance(game, EditGame))
         last = nn.Linear(value_width, 1)
         nn.init.zeros_(last.weight)
         nn.init.zeros_(last.bias)
@@ -32,10 +33,9 @@ class ActorCritic(nn.Module):
         self.value_head = nn.Sequential(nn.Linear(width, value_width), nn.Tanh(), last).to(model.device)
 
     def forward(self, episodes: Sequence[Episode]) -> tuple[Tensor, Tensor]:
-        """Log-probabilities over the stored candidates, [steps, k], and values, [steps]."""
-        with autocast(self.model.device):
-            log_probabilities, states = replay(self.model, episodes, self.temperature)
-        # Detached, so that the value loss of thirty copied tokens cannot drown the gradient of the few real choices.
+        """Log-probabilities over each step's candidates, [steps, k], and values, [steps]."""
+        log_probabilities, states = self.game.replay(self.model, self.head, episodes)
+        # Detached, so that the value loss cannot drown the gradient of the policy's choices.
         return log_probabilities, self.value_head(states.detach().float())[:, 0]
 
 
@@ -54,14 +54,31 @@ def _taken(log_probabilities: Tensor, episodes: Sequence[Episode]) -> Tensor:
     return log_probabilities.gather(1, torch.cat([episode.choices for episode in episodes])[:, None])[:, 0]
 
 
+def _sharing_a_pass(episodes: Sequence[Episode]) -> list[list[int]]:
+    """The episodes' indices, grouped by the tokens that a replay reads."""
+    groups = defaultdict(list)
+    for index, episode in enumerate(episodes):
+        groups[episode.ids].append(index)
+    return list(groups.values())
+
+
 def _micro_batches(episodes: Sequence[Episode], config: PPOConfig) -> list[list[int]]:
-    return by_length([len(episode.ids) for episode in episodes], config.micro_batch_size)
+    groups = _sharing_a_pass(episodes)
+    batches = by_length([len(episodes[group[0]].ids) for group in groups], config.micro_batch_size)
+    return [[index for group in batch for index in groups[group]] for batch in batches]
+
+
+def _minibatches(experiences: Sequence[Experience], count: int, rng: random.Random) -> list[list[Experience]]:
+    """Equal shares in a random order, which keeps together the episodes that share a pass."""
+    groups = _sharing_a_pass([item.episode for item in experiences])
+    order = [experiences[index] for group in rng.sample(groups, len(groups)) for index in group]
+    return [order[share * len(order) // count : (share + 1) * len(order) // count] for share in range(count)]
 
 
 @torch.no_grad()
 def assess(
     agent: ActorCritic,
-    reference: PreTrainedModel,
+    reference: ActorCritic,
     episodes: Sequence[Episode],
     scores: Sequence[float],
     config: PPOConfig,
@@ -74,13 +91,13 @@ def assess(
     for indices in _micro_batches(episodes, config):
         batch = [episodes[index] for index in indices]
         log_probabilities, values = agent(batch)
-        anchor, _ = replay(reference, batch, agent.temperature)
+        anchor, _ = reference(batch)
         divergence = maths.kl_divergence(log_probabilities, anchor)
         taken = _taken(log_probabilities, batch)
         parts.append((taken, values, taken - _taken(anchor, batch), divergence, maths.entropy(log_probabilities)))
         order += indices
     taken, values, log_ratio, divergence, entropy = (torch.cat(column) for column in zip(*parts, strict=True))
-    lengths = [len(episodes[index].actions) for index in order]
+    lengths = [len(episodes[index].choices) for index in order]
 
     # The sampled log-ratio is what gives each choice its own cost. Its mean is the exact KL that is logged.
     rewards = -config.kl_weight * log_ratio
@@ -111,8 +128,7 @@ def learn(
     """The epochs of clipped steps. `agent` is the ActorCritic, as Accelerate prepared it."""
     totals: Counter[str] = Counter()
     for _ in range(config.epochs):
-        shuffled = rng.sample(experiences, len(experiences))
-        for minibatch in (shuffled[start :: config.minibatches] for start in range(config.minibatches)):
+        for minibatch in _minibatches(experiences, config.minibatches, rng):
             steps = sum(len(item.values) for item in minibatch)
             micro_batches = _micro_batches([item.episode for item in minibatch], config)
             for indices in micro_batches:

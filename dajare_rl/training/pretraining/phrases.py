@@ -1,10 +1,12 @@
-"""A sentence as phrases (bunsetsu), each with the part that it plays. Rules on words stand in for a parser."""
+"""A sentence's bunsetsu, each with the part that it plays, for dropping and swapping them."""
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from dajare_rl.japanese import words_of
+from dajare_rl.japanese.bunsetsu import bunsetsu_of
 
 FUNCTION = frozenset({"助詞", "助動詞"})
 PUNCTUATION = frozenset({"補助記号", "空白"})
@@ -57,12 +59,8 @@ def join(phrases: Iterable[Phrase]) -> str:
 
 def split_phrases(sentence: str) -> list[Phrase]:
     """Phrases whose texts add up to the sentence, or none if it holds no word."""
-    groups: list[list[_Word]] = []
-    for word in _words(sentence):
-        if groups and _continues(groups[-1][-1], word):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
+    words = iter(_words(sentence))
+    groups = [list(islice(words, len(group.words))) for group in bunsetsu_of(sentence)]
     return [_phrase(group, is_last=group is groups[-1]) for group in groups]
 
 
@@ -73,23 +71,6 @@ def _words(sentence: str) -> list[_Word]:
         _Word(sentence[start:end], w.surface, w.pos, w.subpos, w.lemma, w.form, w.base if w.form else "")
         for w, start, end in zip(words, cuts, cuts[1:], strict=False)
     ]
-
-
-def _continues(last: _Word, word: _Word) -> bool:
-    if word.subpos == "括弧開":
-        return False
-    if word.pos in FUNCTION or word.pos in PUNCTUATION or word.pos == "接尾辞":
-        return True
-    if last.pos == "接頭辞" or last.subpos == "括弧開" or word.subpos == "助動詞語幹":
-        return True
-    if word.pos == "名詞":
-        return last.pos in ("名詞", "接尾辞")
-    if word.subpos == "非自立可能":
-        after_te = last.subpos == "接続助詞" and last.surface in ("て", "で")
-        after_stem = last.pos in PREDICATE and last.form.startswith("連用")
-        light_verb = last.pos in ("名詞", "副詞") and word.lemma in ("為る", "出来る")
-        return after_te or after_stem or light_verb
-    return False
 
 
 def _phrase(words: list[_Word], is_last: bool) -> Phrase:

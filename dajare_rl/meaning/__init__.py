@@ -1,0 +1,1 @@
+"""What sentences mean: sentence encoders with their training, and the bundled token vectors."""

@@ -1,0 +1,38 @@
+"""What dajare-rl 0.2 saved. The files in format1/ were written by that release, with adapters of rank 1."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load_file
+
+from dajare_rl.cli import main
+from dajare_rl.reward.judge import Judge
+from dajare_rl.rewriter import Rewriter
+
+STORED = Path(__file__).parent / "format1"
+SOURCE = "駅で傘を買った。"
+
+
+def test_a_policy_and_a_judge_still_write_and_score():
+    candidates = Rewriter.load(STORED / "run", judge=STORED / "judge").generate(SOURCE, n=30).candidates
+    assert "駅でかさばる傘を買った。" in [candidate.text for candidate in candidates]
+    scores = [candidate.score for candidate in candidates]
+    assert 0 < min(scores) < max(scores) < 0.6  # It was taught what is good, which says little of what is usable.
+
+
+def test_a_judges_counts_of_labels_keep_their_weight(rewriter):
+    judge, weights = Judge.load(STORED / "judge"), load_file(STORED / "judge" / "heads.safetensors")["weights"]
+    assert len(judge.regression.keys) > 1000 and weights[3] in judge.regression.weights
+    assert len(set(judge.first_impressions(rewriter.lexicon.puns(SOURCE)).tolist())) > 10
+
+
+def test_a_checkpoint_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "project"))
+    before = load_file("run/checkpoint.safetensors")
+    assert main(["train", "--resume", "--output", "run", "--ppo.episodes", "16"]) == 0
+    after = load_file("run/checkpoint.safetensors")
+    assert [json.loads(line)["episodes"] for line in Path("run/metrics.jsonl").read_bytes().splitlines()] == [0, 8, 16]
+    assert after["optimizer/0/step"] == pytest.approx(2 * before["optimizer/0/step"])
+    assert before.keys() < after.keys() and Path("run/best/head.safetensors").exists()
