@@ -2,7 +2,8 @@
 
 assets/readings/compounds.tsv has a row for each: a pattern for the text just before, the word, a pattern for the text
 just after, and the word's reading there. A word's first row that fits counts. In the patterns `/` is a boundary
-between words, and `+` alone stands for any noun that the word forms a compound with.
+between words. As the text before, `+` stands for any noun that the word forms a compound with, and `-` for any place
+where the word starts a phrase.
 """
 
 import re
@@ -20,11 +21,11 @@ WORDS = frozenset(_ROWS)
 """The spellings that have a row."""
 
 
-def reading_between(before: list[str], word: str, after: list[str], follows_noun: bool) -> str | None:
-    """The reading of one of `WORDS` among these words, or None if the dictionary's own stands."""
+def reading_between(before: list[str], word: str, after: list[str], place: str) -> str | None:
+    """The reading of one of `WORDS` among these words, or None if the dictionary's stands. `place` is +, - or ""."""
     left, right = "/" + "/".join(before), "/".join(after) + "/"
     for before_pattern, after_pattern, reading in _ROWS[word]:
-        fits = follows_noun if before_pattern == "+" else _pattern(before_pattern, "$").search(left)
+        fits = place == before_pattern if before_pattern in ("+", "-") else _pattern(before_pattern, "$").search(left)
         if fits and _pattern(after_pattern, "").match(right):
             return reading
     return None

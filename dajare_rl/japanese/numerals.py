@@ -36,7 +36,8 @@ _COUNTERS = {
     "食": "ショク", "戦": "セン", "体": "タイ", "店": "テン", "時": "ジ", "年": "ネン", "度": "ド", "袋": "フクロ",
     "箱": "ハコ", "部屋": "ヘヤ", "組": "クミ", "針": "ハリ", "束": "タバ", "粒": "ツブ", "晩": "バン", "口": "クチ",
     "皿": "サラ", "勝": "ショー", "合": "ゴー", "畳": "ジョー", "行": "ギョー", "回": "カイ", "波": "ハ", "作": "サク",
-    "人前": "ニンマエ",
+    "人前": "ニンマエ", "房": "フサ", "回転": "カイテン", "種類": "シュルイ", "試合": "シアイ", "世帯": "セタイ",
+    "工程": "コーテー", "車線": "シャセン", "品目": "ヒンモク", "週": "シュー", "セット": "セット", "チーム": "チーム",
     "%": "パーセント", "g": "グラム", "kg": "キログラム", "mg": "ミリグラム", "m": "メートル", "km": "キロメートル",
     "cm": "センチメートル", "mm": "ミリメートル", "L": "リットル", "ml": "ミリリットル", "mL": "ミリリットル",
 }  # fmt: skip
@@ -97,9 +98,9 @@ def read_counted(digits: str, number: str, counter: str, counter_reading: str) -
             return number.removesuffix(ending) + changed, unit
     if not unit:
         return number, unit
-    if not ("一" <= counter[-1] <= "鿿" or counter in ("センチ", "トン", "セット")):
-        # Only ten is clipped before other loanwords: ジュッキロ, but イチキロ.
-        return re.sub("(?<=ジュ)ー$", "ッ", number) if unit[0] in "カキクケコパピプペポ" else number, unit
+    if not ("一" <= counter[-1] <= "鿿" or counter in ("センチ", "トン", "セット", "チーム")):
+        # Only ten and a hundred are clipped before other loanwords: ジュッキロ, but イチキロ.
+        return re.sub("(?<=ジュ)ー$|(?<=ャ)ク$", "ッ", number) if unit[0] in "カキクケコパピプペポ" else number, unit
     h_row = unit[0] in "ハヒフヘホ"
     if h_row or unit[0] in "カキクケコ":
         number = re.sub("(?<=[イハ])チ$|(?<=ジュ)ー$|(?<=[ロャ])ク$", "ッ", number)

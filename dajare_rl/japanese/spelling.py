@@ -21,11 +21,12 @@ _STARTS, _ENDS, _NO_GLOSSES = range(sys.maxsize), range(1, sys.maxsize), dict[in
 _PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』!?0-9%]*")
 _VOICING = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
 _ITERATION = {"ゝ": "", "ヽ": "", "ゞ": "\u3099", "ヾ": "\u3099"}
+_LONG_ITERATION = {"〳": "", "〴": "\u3099", "〵": ""}
 _SILENT = frozenset({"So", "Sk", "Cf", "Cs", "Co", "Cn", "Mn", "Me"})
 _GLOSS = re.compile(f"(?<=[{KANJI}A-Za-z0-9])[(《]([ぁ-ゖァ-ヺー]+)[)》]")
 
 _COLUMNS = {
-    "あぁ": "かがさざただなはばぱまやゃらわ", "いぃ": "きぎしじちにひびぴみり",
+    "あぁ": "かがさざただなはばぱまやゃらわ", "いぃ": "きぎじちにひびぴみり",
     "うぅ": "くぐすずつぬふぶぷむゆゅる", "えぇ": "けげせぜてでねへべぺめれ",
     "おぉ": "こごそぞとどのほぼぽもよょろ",
 }  # fmt: skip
@@ -37,7 +38,8 @@ _DRAWN_OUT = "|".join(
             for vowel, column in _COLUMNS.items()
         ),
         *(f"(?<={vowel[0]})(?<!わい)[{vowel}]{{2,}}" for vowel in _COLUMNS),
-        "(?<=わいい)[いぃ]+",
+        "(?<=わいい)[いぃ]+|(?<=し)ぃ+(?=い)|(?<=しい)ぃ+",
+        "(?<=[カサタナハバマヤラワ])アア+|(?<=[ゴソド])オオ+(?=イ)",
         f"(?<=[{_COLUMNS['あぁ']}])ああ(?!い[うっえ]|[しなやだでもあ{KANJI}])",
         "(?<=[ごそど])おお(?=い)|(?<=[ねげぜめ])ええ",
         *(f"(?<={vowel}){vowel}{{2,}}" for vowel in "アイウエオァィゥェォ"),
@@ -97,6 +99,11 @@ def _characters(original: str) -> list[tuple[str, int, int]]:
         elif character in _ITERATION and "ぁ" <= previous <= "ヺ":  # すゞめ repeats す with voicing
             unvoiced = unicodedata.normalize("NFD", previous)[0]
             result.append((unicodedata.normalize("NFC", unvoiced + _ITERATION[character])[0], start, end))
+        elif character in _LONG_ITERATION and len(result) > 1:  # しみ〴〵 repeats two kana, one for each half
+            repeated = unicodedata.normalize("NFC", result[-2][0] + _LONG_ITERATION[character])[0]
+            result.append((repeated, start, end))
+        elif character == "℃":
+            result.append(("度", start, end))
         elif character in "〜～~" and "ぁ" <= previous <= "ー":
             result.append(("ー", start, end))
         else:

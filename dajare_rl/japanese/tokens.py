@@ -77,6 +77,10 @@ def _read_numeral(tokens: list[Token], n: int) -> None:
     if previous.surface == "." and digits and tokens[n - 2].surface.isdigit():  # 3.14 is サン, テン and イチヨン
         tokens[n - 1] = _read_as(previous, "テン", True)
         number = tokens[n] = _read_as(number, read_digits(digits), True)
+    if following.surface == "兆":
+        tokens[n] = _read_as(number, read_counted("", number.reading, "兆", following.reading)[0], True)
+    elif number.surface == "一千":  # 1000 is セン, but 一千 is said in full
+        tokens[n] = _read_as(number, "イッセン", True)
     if previous.subpos == "数詞" or previous.surface == ".":
         digits = ""  # the 一 of 十一人 is not the ヒト of 一人
     counts = following.detail.startswith("助数詞") or is_counter(following.surface)
@@ -88,6 +92,8 @@ def _read_numeral(tokens: list[Token], n: int) -> None:
         readings = read_counted(digits, own, following.surface, following.reading)
         if (previous.surface, digits, following.surface) == ("月", "1", "日"):
             readings = "ツイ", "タチ"
+        elif following.surface == "分" and tokens[n + 2].surface == "の" and tokens[n + 3].subpos == "数詞":
+            readings = own, "ブン"  # 3分の1
         tokens[n : n + 2] = _read_as(number, readings[0], True), _read_as(following, readings[1], True)
 
 
@@ -97,11 +103,8 @@ def _read_in_compound(tokens: list[Token], n: int) -> None:
     if token.surface in compounds.WORDS:
         before = takewhile(_is_word, reversed(tokens[max(n - _CONTEXT_WORDS, 0) : n]))
         after = takewhile(_is_word, tokens[n + 1 : n + 1 + _CONTEXT_WORDS])
-        # 今日会社で and 三回風呂に are no compounds.
-        is_noun = previous.pos == "名詞" or previous.subpos == "名詞的"
-        joins = is_noun and previous.subpos != "数詞" and previous.detail not in ("副詞可能", "助数詞", "助数詞可能")
         reading = compounds.reading_between(
-            [word.surface for word in before][::-1], token.surface, [word.surface for word in after], joins
+            [word.surface for word in before][::-1], token.surface, [word.surface for word in after], _place(previous)
         )
     if token.surface == "々":
         reading = previous.reading
@@ -109,6 +112,15 @@ def _read_in_compound(tokens: list[Token], n: int) -> None:
         reading = _P_SOUNDS[token.reading[0]] + token.reading[1:]
     if reading and reading != token.reading:
         tokens[n] = _read_as(token, reading, False)
+
+
+def _place(previous: Token) -> str:
+    """Whether the word after this one ends a compound (+), starts a phrase (-), or may do either."""
+    if previous is EDGE or previous.pos in ("助詞", "助動詞", "連体詞", "補助記号", "副詞", "接続詞", "感動詞"):
+        return "-"
+    # 今日会社で and 三回風呂に are no compounds.
+    is_noun = (previous.pos == "名詞" or previous.subpos == "名詞的") and previous.subpos != "数詞"
+    return "+" if is_noun and previous.detail not in ("副詞可能", "助数詞", "助数詞可能") else ""
 
 
 def _read_romaji(tokens: list[Token], n: int) -> None:
