@@ -2,23 +2,28 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dajare_rl.data.edits import PUNCTUATION
 from dajare_rl.errors import DajareError
-from dajare_rl.generation.controls import Controls
-from dajare_rl.generation.entries import Form, Pun
+from dajare_rl.generation.borrowing import Vocabulary, fault_of_word
+from dajare_rl.generation.choices import numpy_log_softmax
+from dajare_rl.generation.controls import Controls, require_count
+from dajare_rl.generation.entries import Pun
 from dajare_rl.generation.lexicon import Lexicon
 from dajare_rl.generation.loading import load_policy
 from dajare_rl.generation.policy import Policy
-from dajare_rl.generation.sentences import WrittenSentence, japanese_sentences
+from dajare_rl.generation.results import Candidate, Result, Scored, result_of
+from dajare_rl.generation.sentences import FULL_WIDTH, Carried, WrittenSentence, japanese_sentences
+from dajare_rl.generation.topics import puns_about
 from dajare_rl.io.text import DAMAGE
-from dajare_rl.japanese import Span, normalize, paragraph_spans, sensitive_topic
+from dajare_rl.japanese import normalize, paragraph_spans, sensitive_topic, words_of
 from dajare_rl.japanese.occurrences import occurrences
+from dajare_rl.phonetics.search import SoundAlike
 from dajare_rl.reward.judge import Judge, sigmoid
 
 if TYPE_CHECKING:
@@ -29,42 +34,15 @@ MAX_CHARACTERS = 2000
 READ_AT_ONCE = 6
 """How many of the policy's likeliest edits of a sentence the judge reads. It reads on only if more are asked for."""
 FREE_SAMPLES = 12
+MOST_BORROWERS = 4
 POLICY_WEIGHT = 0.2
 """Answers are ordered by the judge's logit plus this much of the policy's log-probability."""
 SAMPLE_TEMPERATURE = 0.8
+DECLINED = "declined, because a joke is unwelcome on a grave matter ({})"
 THREADS = 2
 """While one text is in a network, which releases the interpreter's lock, the next one's edits are prepared."""
-
-
-@dataclass(frozen=True)
-class Candidate:
-    text: str
-    anchor: str
-    echo: str
-    score: float
-    """The judge's probability that the speaker could say this as it stands: grade 2 or more by the rubric."""
-    spans: tuple[Span, Span]
-    """Where the anchor and the echo are in `text`."""
-    form: Form
-
-
-@dataclass(frozen=True)
-class Result:
-    source: str
-    candidates: list[Candidate] = field(default_factory=list)
-    """Best first."""
-    reason: str | None = None
-    """Why no pun was found, or why the text was declined."""
-    error: str | None = None
-    """Why the text could not be tried at all."""
-
-
-@dataclass(frozen=True)
-class Scored:
-    candidate: Candidate
-    pun: Pun
-    rank: tuple[int, float]
-    """Lower is better. An edit that the judge read later comes later, so asking for more keeps the first answers."""
+Liked = list[tuple[Pun, float]]
+"""Puns with their log-probabilities."""
 
 
 class Rewriter:
@@ -72,6 +50,7 @@ class Rewriter:
 
     def __init__(self, policy: "Policy | FreePolicy", judge: Judge, lexicon: Lexicon) -> None:
         self.policy, self.judge, self.lexicon = policy, judge, lexicon
+        self.vocabulary = Vocabulary(lexicon)
 
     @classmethod
     def load(
@@ -108,8 +87,7 @@ class Rewriter:
         self, text: str, n: int = 5, seed: int = 0, min_score: float = 0.0, **controls: Any
     ) -> Iterator[Result | None]:
         """`generate`, pausing with None between sentences so that a server can share its time. The result is last."""
-        if n < 1:
-            raise DajareError(f"n must be at least 1, not {n}")
+        require_count(n)
         wishes = Controls.of(controls)
         sentences = self._sentences(text, wishes)
         if isinstance(sentences, Result):
@@ -120,13 +98,28 @@ class Rewriter:
             if number:
                 yield None
             found += self.scored(sentence, -(-n // len(sentences)), seed, wishes)
-        confident = [scored for scored in found if scored.candidate.score >= min_score]
-        if confident:
-            yield Result(text, shortlist(confident, n))
-        else:
-            yield Result(
-                text, reason=f"no rewrite scored {min_score} or more" if found else self._why(sentences, wishes)
-            )
+        yield result_of(text, found, n, min_score) if found else Result(text, reason=self._why(sentences, wishes))
+
+    def about(self, word: str, n: int = 5, seed: int = 0, min_score: float = 0.0, **controls: Any) -> Result:
+        """Up to `n` puns that stand alone, on a topic. There is no sentence for the policy, so the judge chooses."""
+        require_count(n)
+        wishes, topic = Controls.of(controls), normalize(word).strip(PUNCTUATION)
+        if error := fault_of_word(word):
+            return Result(word, error=error)
+        if not wishes.allow_sensitive and (grave := sensitive_topic(topic)):
+            return Result(word, reason=DECLINED.format(grave))
+        known = puns_about(topic, self.vocabulary, wishes.register)
+        puns = [pun for pun in known if wishes.allows(pun) and not wishes.excludes(pun.edit.rewrite)]
+        puns = [pun for pun in puns if wishes.allow_sensitive or not sensitive_topic(pun.edit.rewrite)]
+        if not puns:
+            return Result(word, reason=_why_none(known, wishes, f"no known phrase sounds like {topic}"))
+        liked = zip(puns, numpy_log_softmax(self.judge.first_impressions(puns)).tolist(), strict=True)
+        found = self._read(list(liked), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes)
+        return result_of(word, found, n, min_score)
+
+    def echoes(self, word: str, n: int = 10) -> list[SoundAlike]:
+        """Words and phrases of the dictionary that sound like `word`, nearest first."""
+        return self.vocabulary.echoes(word, n)
 
     def _sentences(self, text: str, controls: Controls) -> list[WrittenSentence] | Result:
         """The sentences that may be rewritten, or the result that says why there are none."""
@@ -143,13 +136,17 @@ class Rewriter:
         for start, end in [] if controls.allow_sensitive else paragraph_spans(text):
             topic = sensitive_topic(text[start:end])
             if topic and not (found := [own for own in found if not start <= own.span[0] < end]):
-                return Result(text, reason=f"declined, because a joke is unwelcome on a grave matter ({topic})")
+                return Result(text, reason=DECLINED.format(topic))
         return found
 
     def scored(self, sentence: WrittenSentence, n: int, seed: int, controls: Controls) -> list[Scored]:
         """At least `n` of a sentence's puns, if it has as many: the policy's likeliest, read by the judge."""
         rng = random.Random(f"{seed}/{sentence.normal}")
-        liked = self._liked(sentence, controls, rng)
+        return self._read(self._liked(sentence, controls, rng), sentence.carried, n, rng, controls)
+
+    def _read(
+        self, liked: Liked, carry: Callable[[Pun], Carried | None], n: int, rng: random.Random, controls: Controls
+    ) -> list[Scored]:
         # Ranking by a logit plus Gumbel noise is sampling without replacement.
         noise = {
             pun: -math.log(-math.log(rng.random() or 0.5)) * controls.sample * SAMPLE_TEMPERATURE for pun, _ in liked
@@ -161,23 +158,22 @@ class Rewriter:
             size = READ_AT_ONCE + sum(pun.entry.is_own for pun in waiting)
             puns, waiting, turn = waiting[:size], waiting[size:], len(found)
             for pun, logit in zip(puns, self.judge.logits(puns).tolist(), strict=True):
-                if carried := sentence.carried(pun):
+                if carried := carry(pun):
                     text, anchor, echo = carried
                     shown = text[slice(*anchor)], text[slice(*echo)], round(sigmoid(logit), 4), (anchor, echo)
                     found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -logit - preference[pun])))
         return found
 
-    def _liked(self, sentence: WrittenSentence, controls: Controls, rng: random.Random) -> list[tuple[Pun, float]]:
-        """The puns within the hard limits, with the policy's log-probabilities. A free policy's samples are equals."""
-        seen = {normalize(text).strip() for text in controls.exclude}
+    def _liked(self, sentence: WrittenSentence, controls: Controls, rng: random.Random) -> Liked:
+        """The puns within the hard limits. A free policy's samples are equals."""
 
         def allowed(pun: Pun) -> bool:
-            carried = seen and sentence.carried(pun)
-            return controls.allows(pun) and not (carried and normalize(carried[0]).strip() in seen)
+            carried = controls.exclude and sentence.carried(pun)
+            return controls.allows(pun) and not (carried and controls.excludes(carried[0]))
 
         source = sentence.normal
         if isinstance(self.policy, Policy):
-            return self.policy.ranked(list(filter(allowed, self.lexicon.puns(source, controls.register))))
+            return self.policy.ranked(list(filter(allowed, self._legal(source, controls))))
         from dajare_rl.generation.written import puns_heard
 
         rewrites = dict.fromkeys(
@@ -185,6 +181,17 @@ class Rewriter:
         )
         heard = puns_heard(self._detector, [source] * len(rewrites), list(rewrites))
         return [(pun, 0.0) for pun in heard if pun and allowed(pun) and self.judge.fits(pun.edit.rewrite)]
+
+    def _legal(self, source: str, controls: Controls) -> list[Pun]:
+        """The dictionary's edits. Where it has none on the word asked for, or none at all, phrases are borrowed."""
+        puns = self.lexicon.puns(source, controls.register)
+        if any(map(controls.allows, puns)) or (puns and not controls.on):
+            return puns
+        nouns = [(word.start, word.end) for word in words_of(source) if word.pos == "名詞"]
+        anchors = occurrences(controls.on, source) if controls.on else nouns
+        return puns + [
+            pun for own in anchors[:MOST_BORROWERS] for pun in self.vocabulary.puns(source, own, controls.register)
+        ]
 
     @cached_property
     def _detector(self) -> "Detector":
@@ -195,20 +202,15 @@ class Rewriter:
     def _why(self, sentences: Sequence[WrittenSentence], controls: Controls) -> str:
         if not isinstance(self.policy, Policy):
             return "no rewrite passed the checks"
-        puns = [pun for sentence in sentences for pun in self.lexicon.puns(sentence.normal, controls.register)]
-        if limit := controls.unmet(puns):
-            return f"no pun {limit}"
-        return (
-            "every pun was excluded" if puns and controls.exclude else "no known phrase sounds like a word of the text"
-        )
+        puns = [pun for sentence in sentences for pun in self._legal(sentence.normal, controls)]
+        return _why_none(puns, controls, "no known phrase sounds like a word of the text")
 
 
-def shortlist(found: Sequence[Scored], n: int) -> list[Candidate]:
-    """The best `n`. The user's own entries always get a place, and an echo comes twice only if others are too few."""
-    ranked = sorted(found, key=lambda scored: scored.rank)
-    best_of_echo = {scored.candidate.echo: scored for scored in reversed(ranked)}
+def _as_it_stands(pun: Pun) -> Carried:
+    return pun.edit.rewrite.translate(FULL_WIDTH), pun.anchor, pun.echo
 
-    def claim(scored: Scored) -> tuple[bool, int, bool]:
-        return not scored.pun.entry.is_own, scored.rank[0], best_of_echo[scored.candidate.echo] is not scored
 
-    return [scored.candidate for scored in sorted(sorted(ranked, key=claim)[:n], key=lambda scored: scored.rank)]
+def _why_none(legal: Sequence[Pun], controls: Controls, otherwise: str) -> str:
+    if (legal or controls.on) and (limit := controls.unmet(legal)):
+        return f"no pun {limit}"
+    return "every pun was excluded" if legal and controls.exclude else otherwise

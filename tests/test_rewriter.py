@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dajare_rl import DajareError, Rewriter
-from dajare_rl.rewriter import MAX_CHARACTERS, Candidate, Scored, shortlist
+from dajare_rl.generation.results import Candidate, Scored, shortlist
+from dajare_rl.rewriter import MAX_CHARACTERS
 
 RAIN = "雨が降りそうなので傘を持って出かけた。"
 

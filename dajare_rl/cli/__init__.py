@@ -12,6 +12,7 @@ from dajare_rl.errors import DajareError, first_line
 
 COMMANDS = {
     "generate": ("generate:run", "rewrite sentences into puns"),
+    "echoes": ("echoes:run", "list words and phrases that sound like a word"),
     "detect": ("detect:run", "tell whether sentences are puns"),
     "senses": ("senses:run", "cluster the usages of a word by sense"),
     "serve": ("serve:run", "serve a web page and a JSON API"),

@@ -26,7 +26,7 @@ def add_rewriter_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = text_parser("generate", "Rewrite sentences into puns, best first.")
+    parser = text_parser("generate", "Rewrite sentences into puns, best first.", "puns that stand alone, on this topic")
     parser.add_argument("-n", type=int, default=5, help="the most candidates for a sentence (default 5)")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="one seed gives one result (default 0)")
     parser.add_argument("--min-score", type=float, default=0.0, metavar="P", help="drop candidates that score less")
@@ -35,15 +35,21 @@ def run(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     require(arguments, "at least 1", lambda n: n >= 1, "n")
     require(arguments, "from 0 to 1", lambda score: 0 <= score <= 1, "min_score")
+    arguments.text = arguments.text if arguments.about is None else arguments.about
     controls, batches = controls_in(arguments), batches_of(arguments)
 
+    from dajare_rl.generation.results import Result
     from dajare_rl.io.answers import rewrites
     from dajare_rl.rewriter import Rewriter
 
     rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device)
-    generate = partial(
-        rewriter.generate_many, n=arguments.n, seed=arguments.seed, min_score=arguments.min_score, **controls
-    )
+    options = {"n": arguments.n, "seed": arguments.seed, "min_score": arguments.min_score} | controls
+
+    def generate(texts: list[str]) -> list[Result]:
+        if arguments.about is None:
+            return rewriter.generate_many(texts, **options)
+        return [rewriter.about(text, **options) for text in texts]
+
     return Printer(arguments, show, COLUMNS, rows).answer_all(batches, partial(rewrites, generate), BATCH_SIZE)
 
 

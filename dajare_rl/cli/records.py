@@ -31,11 +31,14 @@ def source_of(arguments: argparse.Namespace) -> Source:
     return Source(arguments.input, arguments.column, arguments.format, arguments.encoding, arguments.sheet)
 
 
-def text_parser(command: str, description: str) -> argparse.ArgumentParser:
+def text_parser(command: str, description: str, about: str | None = None) -> argparse.ArgumentParser:
+    """`about` is the help of a third way to give the input, a topic, if the command takes one."""
     parser = argparse.ArgumentParser(prog=f"dajare {command}", description=description)
     given = parser.add_mutually_exclusive_group(required=True)
     given.add_argument("text", nargs="?", metavar="TEXT", help="a sentence")
     given.add_argument("--input", type=Path, metavar="FILE", help=INPUT_HELP)
+    if about:
+        given.add_argument("--about", metavar="WORD", help=about)
     add_file_options(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print a JSON line for each record")

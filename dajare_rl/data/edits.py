@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from dajare_rl.errors import DajareError
 from dajare_rl.japanese import normalize, written_offsets
+from dajare_rl.japanese.text import common_start
 
 PUNCTUATION = "、。,.!?…・ "
 MARKED = re.compile(r"([^［］]*)［(?:([^［］→]*)→)?([^［］→]+)］([^［］]*)")
@@ -45,8 +46,8 @@ class Edit:
     @classmethod
     def between(cls, source: str, rewrite: str) -> "Edit":
         """The shortest single edit that turns `source` into `rewrite`."""
-        start = _shared(source, rewrite)
-        tail = _shared(source[start:][::-1], rewrite[start:][::-1])
+        start = common_start(source, rewrite)
+        tail = common_start(source[start:][::-1], rewrite[start:][::-1])
         end = len(source) - tail
         return cls(source[:start], source[start:end], rewrite[start : len(rewrite) - tail], source[end:])
 
@@ -57,9 +58,3 @@ class Edit:
         if start is None or end is None:
             return None
         return Edit(original[:start], original[start:end], self.new, original[end:])
-
-
-def _shared(first: str, second: str) -> int:
-    """How many characters the two open with."""
-    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from dajare_rl.errors import DajareError, require
+from dajare_rl.japanese import normalize
 
 if TYPE_CHECKING:
     from dajare_rl.generation.entries import Pun
+
+
+def require_count(n: int) -> None:
+    if n < 1:
+        raise DajareError(f"n must be at least 1, not {n}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +61,13 @@ class Controls:
 
     def allows(self, pun: "Pun") -> bool:
         return all(holds(pun) for _, holds in self.limits())
+
+    def excludes(self, text: str) -> bool:
+        return normalize(text).strip() in self._seen
+
+    @cached_property
+    def _seen(self) -> set[str]:
+        return {normalize(text).strip() for text in self.exclude}
 
     def unmet(self, puns: Sequence["Pun"]) -> str | None:
         """The limit that rules out the last of these puns, if none is left."""

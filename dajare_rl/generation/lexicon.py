@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
 from dajare_rl.assets import PAIRS
+from dajare_rl.data.edits import MARKED
 from dajare_rl.data.pairs import COLUMNS, Pair, is_held_out, load_pairs, parse_pair
 from dajare_rl.generation.entries import Entry, Pun
-from dajare_rl.generation.slots import Sentence, placements, voiced
+from dajare_rl.generation.slots import Sentence, Voice, placements, voiced
 from dajare_rl.io.records import read_table, tables_in
 from dajare_rl.japanese import Span, Word, unspoken_spans, words_of
-from dajare_rl.japanese.register import Register, register_of
+from dajare_rl.japanese.register import Register
 from dajare_rl.phonetics import sound_key
 
 Row = dict[str, str]
@@ -51,13 +51,21 @@ class Lexicon:
             self._entries[anchor] = (*own, *map(Entry.of, ours))
         return self._entries[anchor]
 
+    def entries_in(self, text: str) -> list[Entry]:
+        return [entry for entry, _ in self._matches(text)]
+
+    def additions(self) -> Iterator[tuple[str, str]]:
+        """Every bundled pair's anchor and new text, which are quicker to list than its entries."""
+        for anchor, rows in self._bundled.items():
+            yield from ((anchor, marked[3]) for row in rows if (marked := MARKED.fullmatch(row["sentence"])))
+
     def has_pun(self, source: str) -> bool:
-        sentence = Sentence(source, register_of(source))
+        sentence = Sentence.of(source)
         return any(any(placements(sentence, *match)) for match in self._matches(source))
 
-    def _puns(self, source: str, register: Register | Literal["auto"] = "auto") -> list[Pun]:
+    def _puns(self, source: str, register: Voice = "auto") -> list[Pun]:
         """The legal edits of a normalised sentence, each with a rewrite of its own."""
-        sentence = Sentence(source, register_of(source) if register == "auto" else register)
+        sentence = Sentence.of(source, register)
         found: dict[str, Pun] = {}
         for entry, anchor in sorted(self._matches(source), key=lambda match: not match[0].is_own):
             for edit in placements(sentence, entry, anchor):

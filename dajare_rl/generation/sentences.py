@@ -7,6 +7,8 @@ from dajare_rl.generation.entries import Pun
 from dajare_rl.japanese import Span, is_japanese, normalize, protected_spans, sentence_spans, written_offsets
 
 FULL_WIDTH = str.maketrans("!?.", "！？．")
+Carried = tuple[str, Span, Span]
+"""A whole text with a pun in it, and the anchor and the echo there."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,8 @@ class WrittenSentence:
     def normal(self) -> str:
         return normalize(self.written)
 
-    def carried(self, pun: Pun) -> tuple[str, Span, Span] | None:
-        """The whole text with this pun of `normal` in it, and the anchor and the echo there.
-
-        None if the edit would cut a character or a protected span in two.
-        """
+    def carried(self, pun: Pun) -> Carried | None:
+        """A pun of `normal` in the whole text. None if its edit would cut a character or a protected span in two."""
         own, (first, last) = pun.edit.on(self.written), self.span
         if own is None:
             return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Literal
 
 from dajare_rl.data.edits import PUNCTUATION, Edit
 from dajare_rl.generation.entries import Entry
@@ -12,6 +13,8 @@ from dajare_rl.japanese.bunsetsu import Bunsetsu, bunsetsu_of
 from dajare_rl.japanese.inflection import in_register
 from dajare_rl.japanese.register import Mood, Register, is_dialect, mood_of, register_of
 
+Voice = Register | Literal["auto"]
+"""The register asked of an addition, where `auto` is the sentence's own."""
 _ENDS_IN_A_WORD = re.compile(r"(?:[^\W_]|[」』)])(?<![笑w])$")
 _OPENS_A_CLAUSE = re.compile(r"(?:が|けど|けれど|ので|から|し)$")
 
@@ -22,7 +25,11 @@ class Sentence:
 
     text: str
     register: Register
-    """The register of an addition. It is the sentence's own, unless the user chose another."""
+    """The register of an addition."""
+
+    @classmethod
+    def of(cls, text: str, register: Voice = "auto") -> "Sentence":
+        return cls(text, register_of(text) if register == "auto" else register)
 
     @cached_property
     def bunsetsu(self) -> tuple[Bunsetsu, ...]:

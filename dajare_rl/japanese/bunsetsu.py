@@ -112,7 +112,8 @@ def _continues(group: list[Word], word: Word) -> bool:
         return last.pos in ("名詞", "接尾辞") and not is_time and (word.pos == "名詞" or word.end == word.start + 1)
     # かもしれない, という, について and ではない are one piece of grammar each.
     ending = "".join(own.surface for own in group[-2:])
-    if word.lemma in COMPOUND_PARTICLES.get(last.surface, ()) or (ending == "かも" and word.lemma == "知れる"):
+    is_particle = word.lemma in COMPOUND_PARTICLES.get(last.surface, ()) and not word.surface.startswith("言")
+    if is_particle or (ending == "かも" and word.lemma == "知れる"):
         return True
     if word.lemma in ("有る", "無い") and ending.endswith(("では", "じゃ", "で", "くは", "くも")):
         return True

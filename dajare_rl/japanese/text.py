@@ -86,3 +86,9 @@ def _characters(text: str) -> tuple[list[str], list[str]]:
 
 def _boundaries(pieces: list[str]) -> list[int]:
     return list(accumulate(map(len, pieces), initial=0))
+
+
+def common_start(first: str, second: str) -> int:
+    """How many characters the two open with."""
+    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))

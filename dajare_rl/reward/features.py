@@ -11,7 +11,6 @@ from dajare_rl.generation.entries import Entry, Pun
 from dajare_rl.generation.slots import Sentence
 from dajare_rl.japanese import Span, Word, has_kanji, words_of
 from dajare_rl.japanese.bunsetsu import Bunsetsu
-from dajare_rl.japanese.register import register_of
 from dajare_rl.meaning.token_vectors import bundled_vectors
 from dajare_rl.phonetics.kana import beats
 from dajare_rl.phonetics.likeness import shared_beats
@@ -24,13 +23,11 @@ def features(pun: Pun) -> Features:
     entry, source = pun.entry, pun.edit.source
     slot, name = f"slot={entry.slot}", f"entry={entry.anchor}/{entry.phrase}"
     context = _context(source, pun.anchor_in_source, len(pun.edit.before), len(pun.edit.before + pun.edit.old))
-    example, found = _example_context(entry), dict(_entry_features(entry))
+    found = dict(_entry_features(entry))
     for key, value in context.items():
         found[f"{slot}|{key}={value}"] = 0.5
         found[f"{name}|{key}={value}"] = 0.3
         found[f"phrase={entry.phrase}|{key}={value}"] = 0.3
-        if value == example[key]:
-            found[f"{slot}|same {key}"] = 1.0
     for lemma in _content(source):
         found[f"{name}|with={lemma}"] = 0.3
     for lemma in _content(entry.phrase) & _content(source):
@@ -40,6 +37,16 @@ def features(pun: Pun) -> Features:
     found[f"gap|beats={min(4, round(_shared(entry)))}"] = found["gap"]
     found[f"{slot}|length"] = math.log(len(source) / 20)
     found[f"{slot}|inflected"] = float(pun.phrase != entry.phrase)
+    if pun.edit == entry.example:
+        return found | {f"no other example|has a pair={entry.fit > 0}": 2.0}
+    return found | _likeness_to_example(pun, context)
+
+
+def _likeness_to_example(pun: Pun, context: Context) -> Features:
+    """A phrase suits sentences that are like the one it was written for."""
+    entry, source = pun.entry, pun.edit.source
+    slot, example = f"slot={entry.slot}", _example_context(entry)
+    found = {f"{slot}|same {key}": 1.0 for key, value in context.items() if value == example[key]}
     found[f"{slot}|voices={example['register']}>{context['register']}"] = 0.5
     found[f"{slot}|endings={example['ending']}>{context['ending']}"] = 0.5
     vector = bundled_vectors().vector
@@ -115,7 +122,7 @@ def _example_context(entry: Entry) -> Context:
 
 @lru_cache(maxsize=1 << 8)
 def _sentence(source: str) -> Sentence:
-    return Sentence(source, register_of(source))
+    return Sentence.of(source)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -62,9 +62,9 @@ def test_the_register_can_be_chosen_and_the_users_words_stay():
 
 
 def test_an_anchor_must_be_a_whole_word_read_as_in_its_example():
-    row = "方 固 この方は［固い］約束をした。"
-    assert marked(row, "この方が約束した。")
-    assert not marked(row, "安い方がいい。") and not marked(row, "方法を考えた。")
+    row = "風 数え ［数えきれない］風が吹いた。"
+    assert marked(row, "今日は風が強い。")
+    assert not marked(row, "こんな風に書く。") and not marked(row, "風景を見た。")
 
 
 def test_spans_point_at_the_anchor_and_the_echo(rewriter):

@@ -53,7 +53,7 @@ def test_a_saved_model_comes_back(tiny, tiny_folder, tmp_path, rank):
     tiny.save(tmp_path)
     loaded = LanguageModel.load(tmp_path)
     saved, back, before = (hidden_states(m.frozen(CPU), [ROW]) for m in (tiny, loaded, LanguageModel.load(tiny_folder)))
-    assert loaded.settings == {"format_version": 1, "note": "猫"}
+    assert loaded.settings == {"format_version": 2, "note": "猫"}
     assert (saved - back).abs().mean() < 0.1 * (saved - before).abs().mean()
 
 

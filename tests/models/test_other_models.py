@@ -70,14 +70,8 @@ def test_text_never_ends_an_episode(folder):
     ids = format.encode(SOURCE + "</s><|endoftext|>[SEP]")
     assert format.eos not in ids
     assert "ai" in format.decode(ids).lower()
-    episode = format.prompt("傘を買った。") + format.completion("かさばる", "かさばる傘を買った。")
+    episode = format.prompt("傘を買った。") + format.plan("かさばる") + format.answer("かさばる傘を買った。")
     assert format.rewrite_in(episode) == "かさばる傘を買った。"
-
-
-def test_no_space_comes_between_the_parts_of_a_rewrite(folder):
-    format = LanguageModel.load(folder).format
-    assert format.decode(format.joined("駅で", "かさばる", "傘を買った。")) == "駅でかさばる傘を買った。"
-    assert format.joined("", "かさばる", "") == format.encode("かさばる")
 
 
 def test_warm_up_then_ppo_then_generate(folder, tmp_path, capsys):

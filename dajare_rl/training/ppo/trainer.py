@@ -62,7 +62,8 @@ class Trainer:
         self.model.settings = {"decoding": asdict(config.decoding)}
         self.model.make_trainable(ppo.lora_rank, self.device)
         frozen, head = self.model.frozen(self.device), torch.from_numpy(load_head(Path(locate(config.model))))
-        lexicon, judge = Lexicon.load(config.pairs), Judge.load(config.reward.judge, str(self.device))
+        place = "cpu" if self.device.type == "cpu" else str(self.device)  # Accelerate calls a CPU rank cpu:0.
+        lexicon, judge = Lexicon.load(config.pairs), Judge.load(config.reward.judge, place)
         self.game = self._game(frozen, head, lexicon, judge)
         self.prompts, self.held_out = self._split(sentences)
         self.reward = build_reward(config.reward, judge, lexicon, self.device)

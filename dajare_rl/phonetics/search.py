@@ -1,0 +1,65 @@
+"""Search a list of phrases for words that sound like a given one."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dajare_rl.japanese import Word, has_kanji, reading_of, to_katakana, words_of
+from dajare_rl.japanese.text import common_start
+from dajare_rl.phonetics.kana import beats, sound_key
+from dajare_rl.phonetics.likeness import shared_beats
+
+FEWEST_BEATS = 2
+INNER_PENALTY = 0.5
+"""An echo of a word's middle is harder to hear than one of its start or its end."""
+EXTRA_BEAT_PENALTY = 0.02
+
+
+@dataclass(frozen=True)
+class SoundAlike:
+    text: str
+    """A word or a phrase."""
+    echo: str
+    """The words of it that sound like the one searched for."""
+    reading: str
+    """Their pronunciation."""
+    likeness: float
+    """From 0 to 1: about the share of the searched word that they repeat."""
+
+
+class SoundIndex:
+    """Each content word of each phrase is filed under the first two beats that are heard from there on."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._starts: dict[str, list[tuple[str, tuple[Word, ...]]]] = defaultdict(list)
+        for phrase in phrases:
+            words = words_of(phrase)
+            for start in (index for index, word in enumerate(words) if word.is_content or not index):
+                self._starts[sound_key(_reading(words[start:]))[:FEWEST_BEATS]].append((phrase, words[start:]))
+
+    def like(self, word: str) -> list[SoundAlike]:
+        """Nearest first. The word itself is left out, with anything that shares its kanji."""
+        reading = reading_of(word)
+        key, found = sound_key(reading), dict[str, SoundAlike]()
+        for offset in range(len(key) - FEWEST_BEATS + 1):
+            for phrase, words in self._starts.get(key[offset : offset + FEWEST_BEATS], ()):
+                length = common_start(key[offset:], sound_key(_reading(words)))
+                count = next(n for n in range(1, len(words) + 1) if len(sound_key(_reading(words[:n]))) >= length)
+                echo, heard = phrase[words[0].start : words[count - 1].end], _reading(words[:count])
+                penalty = INNER_PENALTY * (0 < offset < len(key) - length)
+                penalty += EXTRA_BEAT_PENALTY * (len(beats(heard)) - length)
+                likeness = round(max(0.0, shared_beats(reading, heard) - penalty) / len(key), 3)
+                if not _is_kin(word, echo) and (phrase not in found or found[phrase].likeness < likeness):
+                    found[phrase] = SoundAlike(phrase, echo, heard, likeness)
+        return sorted(found.values(), key=lambda alike: (-alike.likeness, len(alike.text), alike.text))
+
+
+def _reading(words: Iterable[Word]) -> str:
+    return "".join(word.reading for word in words)
+
+
+def _is_kin(word: str, echo: str) -> bool:
+    """Whether the two are one word (ねこ, 猫), share a kanji (電車, 電話), or one is a part of the other."""
+    lemmas = [{own.lemma for own in words_of(text) if own.is_content} for text in (word, echo)]
+    same_kanji = any(has_kanji(character) for character in set(word) & set(echo))
+    return same_kanji or bool(lemmas[0] & lemmas[1]) or to_katakana(word) == to_katakana(echo)
