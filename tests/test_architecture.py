@@ -16,7 +16,7 @@ LAYERS = [
     {"generation"},
     {"reward"},
     {"rewriter"},
-    {"training"},
+    {"training", "llm"},
     {"evaluation"},
     {"web"},
     {"cli"},

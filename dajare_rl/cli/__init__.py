@@ -22,6 +22,8 @@ COMMANDS = {
     "finetune": ("training:finetune", "fine-tune a language model on pun pairs"),
     "train-classifier": ("training:train_classifier", "train the pun detector"),
     "propose": ("training:propose", "write a sheet of a policy's rewrites, to be graded"),
+    "grade": ("evaluation:grade", "have your own large model grade a sheet or a report"),
+    "write-pairs": ("evaluation:write_pairs", "have your own large model write pun pairs"),
     "train-judge": ("training:train_judge", "train the judge on graded rewrites"),
     "train-encoder": ("encoder:run", "train a sentence encoder on entailment pairs"),
     "distil": ("training:distil", "distil a sentence encoder into the bundled token vectors"),

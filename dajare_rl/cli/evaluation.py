@@ -1,4 +1,4 @@
-"""`dajare evaluate` and `dajare experiment`."""
+"""`dajare evaluate`, `dajare experiment`, and the commands that ask a large model."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dajare_rl.cli.settings import parse_config
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig, ExperimentConfig
+from dajare_rl.llm.config import GradeConfig, WritePairsConfig
 from dajare_rl.training.config import DPOConfig, FinetuneConfig
 
 if TYPE_CHECKING:
@@ -18,16 +19,37 @@ if TYPE_CHECKING:
 def evaluate(argv: Sequence[str]) -> None:
     config = parse_config(EvaluationConfig, "evaluate", argv)
     if config.labels:
-        from dajare_rl.evaluation.report import Report
+        from dajare_rl.evaluation.folder import updating
 
-        report = Report.load(config.output)
-        report.add_labels(config.labels)
-        report.save(config.output)
+        with updating(config.output) as report:
+            report.add_sheet(config.labels)
     else:
         from dajare_rl.evaluation.run import evaluate
 
         report = evaluate(config)
     _show(config.output, report)
+
+
+def grade(argv: Sequence[str]) -> None:
+    config = parse_config(GradeConfig, "grade", argv)
+    if config.input.is_dir() == bool(config.output):
+        raise DajareError("give --output for a sheet, and none for a report's folder, which takes the grades itself")
+    if config.output:
+        from dajare_rl.llm.grader import grade_sheet
+
+        grade_sheet(config, config.output)
+        print(config.output)
+    else:
+        from dajare_rl.evaluation.folder import grade_report
+
+        _show(config.input, grade_report(config))
+
+
+def write_pairs(argv: Sequence[str]) -> None:
+    config = parse_config(WritePairsConfig, "write-pairs", argv)
+    from dajare_rl.llm.writer import write_pairs
+
+    print(json.dumps(write_pairs(config)))
 
 
 def experiment(argv: Sequence[str]) -> None:
@@ -56,8 +78,14 @@ def _flags(*layers: Mapping[str, Any]) -> list[str]:
 
 
 def _show(folder: Path, report: "Report") -> None:
-    from dajare_rl.evaluation.page import table
-    from dajare_rl.evaluation.report import PAGE
+    from dajare_rl.evaluation.folder import PAGE, SHEET
+    from dajare_rl.evaluation.summary import Summary, labels_command, markdown
 
-    print(table(vars(report)), end="\n\n", flush=True)
+    summary = Summary(report)
+    print(*summary.sentences(), sep="\n", end="\n\n")
+    if ranking := summary.ranking():
+        print(markdown(ranking, notes=True), end="\n\n")
+    print(markdown(summary.scores(), notes=False), end="\n\n", flush=True)
     print(f"† The system was trained or ranked by this score. Read the answers in {folder / PAGE}", file=sys.stderr)
+    if summary.headline != "usable":
+        print(f"For the usable rate, grade {SHEET} and run:\n  {labels_command(folder / SHEET)}", file=sys.stderr)

@@ -1,16 +1,34 @@
-"""The blind labelling sheet, and the good-pun rate that comes from it."""
+"""The sheet on which answers are graded blind."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from dajare_rl.data.labels import BITS, grade_in
+from dajare_rl.data.pairs import digit
 from dajare_rl.errors import DajareError
-from dajare_rl.evaluation.metrics import Statistic, mean
 from dajare_rl.io.records import read_table
 from dajare_rl.io.sheets import write_sheet
 
-Bits = tuple[bool, ...]
+
+@dataclass(frozen=True)
+class Mark:
+    """What a grader said of one answer: a grade from 0 to 3, or the three bits that sheets had before grades."""
+
+    grade: int | None = None
+    bits: tuple[bool, ...] | None = None
+    grader: str | None = None
+    """The model that gave it, if one is known to have."""
+
+    @property
+    def usable(self) -> bool | None:
+        """Bits leave it open even for a failure, since counting only their failures would drag the rate down."""
+        return None if self.grade is None else self.grade >= 2
+
+    @property
+    def good(self) -> bool | None:
+        return self.grade >= 1 if self.grade is not None else all(self.bits) if self.bits else None
 
 
 def row_id(source: str, rewrite: str) -> str:
@@ -20,36 +38,25 @@ def row_id(source: str, rewrite: str) -> str:
 
 def write_blind(path: Path, rewrites: Iterable[tuple[str, str]]) -> None:
     """Each distinct rewrite once, in the order of the ids, which is a shuffle."""
-    rows = sorted({(row_id(*rewrite), *rewrite, "", "", "") for rewrite in rewrites})
-    write_sheet(path, [("id", "source", "rewrite", *BITS), *rows])
+    rows = sorted({(row_id(*rewrite), *rewrite, "") for rewrite in rewrites})
+    write_sheet(path, [("id", "source", "rewrite", "grade"), *rows])
 
 
-def read_blind(path: Path) -> dict[str, Bits]:
-    """The bits by id. A row whose three cells are all empty has not been labelled yet."""
-    labels: dict[str, Bits] = {}
-    for row in read_table(path, ["id", *BITS]):
-        if any(row[bit] for bit in BITS):
-            try:
-                if labels.setdefault(row["id"], bits := (bool((grade := grade_in(row)) and grade.good),) * 3) != bits:
-                    raise DajareError("an earlier row has the same id and other labels")
-            except DajareError as error:
-                raise DajareError(f"{path}, line {row['line']}: {error}") from error
-    if not labels:
-        raise DajareError(f"{path} has no labels yet; fill in pun, natural and faithful with 0 or 1")
-    return labels
+def read_blind(path: Path) -> dict[str, Mark]:
+    """The marks by id, without the rows that have none yet."""
+    marks: dict[str, Mark] = {}
+    for row in read_table(path, ["id"]):
+        try:
+            if grade_in(row) and marks.setdefault(row["id"], mark := _mark(row)) != mark:
+                raise DajareError("an earlier row has the same id and another grade")
+        except DajareError as error:
+            raise DajareError(f"{path}, line {row['line']}: {error}") from error
+    if not marks:
+        raise DajareError(f"{path} has no grades yet; fill in the column grade with 0, 1, 2 or 3")
+    return marks
 
 
-def rates(ids: Sequence[str | None], labels: Mapping[str, Bits]) -> dict[str, Statistic]:
-    """A system's share of good answers and of each bit. None is no answer, which counts as 0.
-
-    The labelled answers stand for all of its answers, so the top part of a sheet is enough for an estimate.
-    """
-    coverage = mean([id is not None for id in ids])
-    marks = [labels.get(id or "") for id in ids]
-
-    def rate(values: list[bool | None]) -> Statistic:
-        among_labelled = mean(values)
-        return lambda counts: (share := coverage(counts)) and share * among_labelled(counts)
-
-    parts = {f"label_{bit}": rate([bits[n] if bits else None for bits in marks]) for n, bit in enumerate(BITS)}
-    return {"good": rate([all(bits) if bits else None for bits in marks])} | parts
+def _mark(row: dict[str, str]) -> Mark:
+    if grade := digit(row.get("grade", "")):
+        return Mark(int(grade), grader=row.get("grader") or None)
+    return Mark(bits=tuple(digit(row[bit]) == "1" for bit in BITS))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from dajare_rl.assets import HELD_OUT
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
@@ -16,18 +17,22 @@ from dajare_rl.io.text import MAX_BYTES, read_chunks
 from dajare_rl.japanese import clean, fault, normalize
 from dajare_rl.rewriter import MAX_CHARACTERS
 
-HELD_OUT_CASES = 250
+HELD_OUT_PAIRS = 250
 MAX_CASES = 20_000
+MAX_KIND = 40
 REFERENCE_COLUMNS = ("reference", "pun")
+KIND_COLUMNS = ("kind", "種類")
 OUTPUT_COLUMNS = ("output", "rewrite", "text", "pun")
 
 
 @dataclass(frozen=True)
 class Case:
-    """Both are normalised, as every answer is, so that no metric sees a difference of character width."""
+    """The texts are normalised, as every answer is, so that no metric sees a difference of character width."""
 
     source: str
     reference: str | None = None
+    kind: str | None = None
+    """The kind of text, such as chat or work."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class Cases:
     """The source of each record as the file has them, with None for one that was skipped."""
     chosen: list[Case]
     skipped: list[dict[str, int | str]]
+    for_overlap: Sequence[Case] = ()
+    """More sentences, which have the references that BLEU and chrF need, and count for nothing else."""
 
 
 class Document:
@@ -58,34 +65,47 @@ class Document:
 
 
 def load_cases(config: EvaluationConfig) -> Cases:
-    """Distinct sentences. A record that no system could be given is reported and left out."""
-    path = config.input or next(iter(config.outputs), None)
+    """The user's sentences, or else ours.
+
+    The source of a pun pair was written to suit its pun, so the default sentences are others, and have no references.
+    """
+    if path := config.input or next(iter(config.outputs), None):
+        return _read_cases(path, config.column if config.input else "source", config)
+    pairs = [Case(pair.source, pair.pun) for pair in split_pairs(load_pairs())[1]]
+    drawn = _draw(pairs, config.limit or HELD_OUT_PAIRS, config.seed)
+    if config.sentences == "pairs":
+        return Cases("held-out pun pairs", [case.source for case in pairs], drawn, [])
+    return replace(_read_cases(HELD_OUT, "text", config), origin="held-out sentences", for_overlap=drawn)
+
+
+def _read_cases(path: Path, column: str | None, config: EvaluationConfig) -> Cases:
+    """A record that no system could be given is reported and left out."""
+    document, is_outputs = Document(path), path in config.outputs and not config.input
+    # In a file of outputs, `pun` is the answer.
+    names = [name for name in REFERENCE_COLUMNS if name != column and not (is_outputs and name in OUTPUT_COLUMNS)]
+    references = {line: _normal(text) for line, text in document.cells(*names).items() if not _fault(text)}
+    kinds = {line: clean(text[:MAX_KIND]) or None for line, text in document.cells(*KIND_COLUMNS).items()}
     skipped: list[dict[str, int | str]] = []
     found: list[Case | None] = []
-    if path is None:
-        found += [Case(pair.source, pair.pun) for pair in split_pairs(load_pairs())[1]]
-    else:
-        document, column = Document(path), config.column if config.input else "source"
-        # In a file of outputs, `pun` is the answer.
-        names = [name for name in REFERENCE_COLUMNS if name != column and (config.input or name not in OUTPUT_COLUMNS)]
-        references = {line: _normal(text) for line, text in document.cells(*names).items() if not _fault(text)}
-        for record in document.records(column):
-            if error := record.error or _fault(record.text):
-                print(f"dajare: {path}, line {record.line}: {error}", file=sys.stderr)
-                skipped.append({"line": record.line, "error": error})
-            found.append(None if error else Case(_normal(record.text), references.get(record.line)))
-    distinct: dict[str, Case] = {}
-    for case in filter(None, found):
-        distinct.setdefault(case.source, case)
-    count = min(len(distinct), config.limit or (len(distinct) if path else HELD_OUT_CASES))
-    if not count:
+    for record in document.records(column):
+        if error := record.error or _fault(record.text):
+            print(f"dajare: {path}, line {record.line}: {error}", file=sys.stderr)
+            skipped.append({"line": record.line, "error": error})
+        found.append(None if error else Case(_normal(record.text), references.get(record.line), kinds.get(record.line)))
+    if not (chosen := _draw(list(filter(None, found)), config.limit or len(found), config.seed)):
         raise DajareError(f"{path} holds no Japanese sentence to evaluate on")
-    if count > MAX_CASES:
-        raise DajareError(f"{path} has {count:,} sentences, and the limit is {MAX_CASES:,}; draw some with --limit")
-    drawn = set(random.Random(config.seed).sample(list(distinct), count))
-    chosen = [case for source, case in distinct.items() if source in drawn]
-    origin = path.name if path else "held-out pun pairs"
-    return Cases(origin, [case.source if case else None for case in found], chosen, skipped)
+    if len(chosen) > MAX_CASES:
+        raise DajareError(f"{path} has {len(chosen):,} sentences, over the limit of {MAX_CASES:,}; give --limit")
+    return Cases(path.name, [case.source if case else None for case in found], chosen, skipped)
+
+
+def _draw(cases: Sequence[Case], most: int, seed: int) -> list[Case]:
+    """Distinct sentences, in their order."""
+    distinct: dict[str, Case] = {}
+    for case in cases:
+        distinct.setdefault(case.source, case)
+    drawn = set(random.Random(seed).sample(list(distinct), min(most, len(distinct))))
+    return [case for source, case in distinct.items() if source in drawn]
 
 
 def _normal(cell: str) -> str:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from dajare_rl.assets import SENTENCE_ENCODER
 from dajare_rl.errors import DajareError, require, require_seed
+from dajare_rl.llm.config import LLMConfig
 from dajare_rl.training.ppo.config import TrainConfig
 
 BUNDLED_SYSTEMS = {
@@ -26,19 +27,24 @@ class EvaluationConfig:
     output: Path
     """The folder for the report."""
     input: Path | None = None
-    """The sentences, and any `reference` or `pun` column. The default is those of `outputs`, or else held-out pairs."""
+    """The sentences, with any `kind` and `reference` columns. The default is those of `outputs`, or else ours."""
     column: str | None = None
     """The column of `input` that holds the sentences, if it is a table."""
+    sentences: Literal["mix", "pairs"] = "mix"
+    """Ours are a realistic mix of kinds of text, or the sources of the held-out pun pairs."""
     limit: int | None = None
-    """Use only this many sentences, drawn at random. The default is all of a file's, or 250 held-out pairs."""
+    """Use only this many sentences, drawn at random. The default is all, or 250 of the held-out pairs."""
     labels: Path | None = None
-    """A filled-in sheet.csv. Its labels are added to the report in `output`, and nothing is run."""
+    """A filled-in sheet.csv. Its grades are added to the report in `output`, and nothing is run."""
     model: list[str] = field(default_factory=list)
     """A policy's or a run's folder, or a language model to prompt. Repeat the flag for more."""
     outputs: list[Path] = field(default_factory=list)
     """Another system's answers: a table of `source` and `output`, or a line for each sentence. Repeat it for more."""
     systems: list[str] = field(default_factory=lambda: list(BUNDLED_SYSTEMS))
     """The bundled systems to compare with."""
+    llm: LLMConfig = field(default_factory=LLMConfig)
+    reward: list[str] = field(default_factory=list)
+    """A reward of your own to show as a column: `file.py:name` or `module:name`. Repeat the flag for more."""
     pairs: list[Path] = field(default_factory=list)
     """Your own pun pairs, searched for echoes beside the bundled ones."""
     few_shot_model: str = "base"
@@ -60,7 +66,7 @@ class EvaluationConfig:
         require_seed(self.seed)
         require(self, "at least 1", lambda value: value is None or value >= 1, "limit")
         require(self, f"among {', '.join(BUNDLED_SYSTEMS)}", set(BUNDLED_SYSTEMS).issuperset, "systems")
-        if not (self.systems or self.model or self.outputs):
+        if not (self.systems or self.model or self.outputs or self.llm.url):
             raise DajareError("there is nothing to evaluate; give --systems, --model or --outputs")
 
 
@@ -73,7 +79,7 @@ class ExperimentConfig(TrainConfig):
     )
     """Other weights of pun, similarity and length to try. Each set is scaled to a sum of 1."""
     inputs: list[Path] = field(default_factory=list)
-    """A file of test sentences, which gets a report beside that of the held-out pairs. Repeat the flag for more."""
+    """A file of test sentences, which gets a report beside that of the held-out sentences. Repeat the flag for more."""
     finetune: dict[str, Any] = field(default_factory=dict)
     """Settings for `dajare finetune`, as in --finetune.epochs 1."""
     dpo: dict[str, Any] = field(default_factory=dict)

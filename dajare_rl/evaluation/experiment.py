@@ -9,7 +9,8 @@ from pathlib import Path
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.cases import load_cases
 from dajare_rl.evaluation.config import EvaluationConfig, ExperimentConfig
-from dajare_rl.evaluation.report import REPORT, Report
+from dajare_rl.evaluation.folder import REPORT
+from dajare_rl.evaluation.report import Report
 from dajare_rl.evaluation.run import evaluate
 from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.folder import SETTINGS
@@ -68,7 +69,7 @@ def experiment(
         except KeyboardInterrupt:
             raise KeyboardInterrupt("the same command goes on from here") from None
     for each in evaluations:
-        if (each.output / REPORT).is_file():  # it may hold labels
+        if (each.output / REPORT).is_file():  # it may hold grades
             print(f"{each.output} is kept as it is; move it away to evaluate again", file=sys.stderr)
         else:
             yield each.output, evaluate(each)

@@ -27,16 +27,22 @@ class Estimate:
     interval: tuple[float, float] | None = None
     """95%."""
 
+    def exp(self) -> "Estimate":
+        """From a loss for each token to a perplexity."""
+        interval = self.interval and (math.exp(self.interval[0]), math.exp(self.interval[1]))
+        return Estimate(None if self.value is None else math.exp(self.value), interval)
+
 
 def estimate(statistic: Statistic, sentences: int, seed: int) -> Estimate:
-    """The percentile bootstrap, moved by its own bias: a resample repeats sentences, which lowers Distinct-N."""
+    """The percentile bootstrap. Its ends are values that the statistic took, so they never leave its scale."""
     if math.isnan(value := statistic(np.ones(sentences))):
         return Estimate()
+    if sentences == 1:
+        return Estimate(value)
     rng = np.random.default_rng(seed)
     counts = (np.bincount(rng.integers(sentences, size=sentences), minlength=sentences) for _ in range(RESAMPLES))
     values = np.array([statistic(count.astype(np.float64)) for count in counts])
-    values = values[~np.isnan(values)]
-    low, high = np.clip(np.quantile(values, [0.025, 0.975]) - values.mean() + value, 0 if value >= 0 else None, None)
+    low, high = np.nanquantile(values, [0.025, 0.975])
     return Estimate(value, (float(low), float(high)))
 
 
@@ -50,27 +56,10 @@ def mean(values: Sequence[float | None]) -> Statistic:
     return ratio([value or 0.0 for value in values], [value is not None for value in values])
 
 
-def perplexity(losses: Sequence[float], tokens: Sequence[int]) -> Statistic:
-    """Of all the tokens together, from each text's negative log-probability."""
-    per_token = ratio(losses, tokens)
-    return lambda counts: math.exp(per_token(counts))
-
-
-def distinct(texts: Sequence[str], n: int) -> Statistic:
-    """Distinct character n-grams as a share of all, over all the texts."""
-    ids: dict[str, int] = {}
-    found = [
-        (row, ids.setdefault(text[start : start + n], len(ids)))
-        for row, text in enumerate(texts)
-        for start in range(len(text) - n + 1)
-    ]
-    rows, grams = np.array(found, np.int64).reshape(-1, 2).T
-
-    def statistic(counts: NDArray[np.float64]) -> float:
-        uses = np.bincount(grams, counts[rows])
-        return float(np.count_nonzero(uses) / total) if (total := uses.sum()) else math.nan
-
-    return statistic
+def distinct(texts: Sequence[str], n: int) -> float | None:
+    """Distinct character n-grams as a share of all. It has no interval: a resample repeats texts, which lowers it."""
+    grams = [text[start : start + n] for text in texts for start in range(len(text) - n + 1)]
+    return len(set(grams)) / len(grams) if grams else None
 
 
 def rep(text: str) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation import baselines
 from dajare_rl.evaluation.cases import Cases, read_outputs
+from dajare_rl.evaluation.columns import reward_column
 from dajare_rl.evaluation.config import BUNDLED_SYSTEMS, EvaluationConfig
 from dajare_rl.generation.free_policy import FreePolicy
 from dajare_rl.generation.lexicon import Lexicon
@@ -26,9 +27,6 @@ from dajare_rl.rewriter import Rewriter
 from dajare_rl.training.ppo.config import CONFIG
 from dajare_rl.training.ppo.run_folder import METRICS, read_curve
 
-BUNDLED_RUN = MODELS["ppo"] / "first_run.jsonl"
-"""The curve of the first of the two runs behind the bundled policy."""
-
 
 @dataclass(frozen=True)
 class System:
@@ -39,6 +37,8 @@ class System:
     """The metrics that it was trained or ranked by, and that therefore flatter it."""
     curve: list[dict[str, Any]] = field(default_factory=list)
     """The lines of its training log."""
+    is_yardstick: bool = False
+    large_model: str | None = None
 
 
 class Systems:
@@ -57,9 +57,10 @@ class Systems:
         found = [self._bundled(name) for name in BUNDLED_SYSTEMS if name in config.systems]
         found += [system for model in config.model for system in self._of_model(model)]
         found += [_stored(path.stem, f"the file {path.name}", read_outputs(path, cases)) for path in config.outputs]
+        found += [self._large_model()] if config.llm.url else []
         references = {case.source: case.reference for case in cases.chosen if case.reference}
         if len(references) == len(cases.chosen):
-            found.append(_stored("reference", "the reference puns, as a ceiling", references))
+            found.append(replace(_stored("reference", "the reference puns", references), is_yardstick=True))
         distinct: dict[str, System] = {}
         for system in found:
             names = (system.name if n == 1 else f"{system.name}-{n}" for n in range(1, len(found) + 1))
@@ -76,8 +77,14 @@ class Systems:
         elif name == "insertion":
             system = System(name, "", lambda sources: baselines.insertion(self.lexicon, sources, self.config.seed))
         else:
-            system = System(name, "", list)
+            system = System(name, "", list, is_yardstick=True)
         return replace(system, description=BUNDLED_SYSTEMS[name])
+
+    def _large_model(self) -> System:
+        from dajare_rl.llm.baseline import rewrite
+
+        llm = self.config.llm
+        return System("llm", f"{llm.model}, asked for a pun", partial(rewrite, llm), large_model=llm.model)
 
     def _of_model(self, model: str) -> Iterator[System]:
         """A policy with plans is shown as `generate` uses it and as one sample. The paper's kind is only sampled."""
@@ -90,7 +97,7 @@ class Systems:
             yield self._of_policy(f"{name}-sample", model, ranked=False)
             yield self._of_policy(name, model, ranked=True)
         else:
-            yield replace(self._of_policy(name, model, ranked=False), curve=_training(model)[1])
+            yield self._of_policy(name, model, ranked=False, has_curve=True)
 
     def _prompted(self, name: str, model: str) -> System:
         locate(model)
@@ -100,13 +107,14 @@ class Systems:
 
         return System(name, f"{name}, shown three examples", answer)
 
-    def _of_policy(self, name: str, model: str, ranked: bool) -> System:
+    def _of_policy(self, name: str, model: str, ranked: bool, has_curve: bool = False) -> System:
         reward, curve = _training(model)
         rewarded = {"quality"} if ranked or reward.get("quality") else set()
         if reward.get("similarity"):
             rewarded |= {"content_kept", *(["similarity"] if reward["encoder"] == self.config.encoder else [])}
         if reward.get("pun") and reward.get("detector") == self.config.detector:
             rewarded.add("pun")
+        rewarded |= {reward_column(own["function"]) for own in reward.get("custom", ()) if own["weight"]}
 
         def answer(sources: Sequence[str]) -> baselines.Answers:
             if ranked:
@@ -116,7 +124,7 @@ class Systems:
             return baselines.one_sample(self._policy(model), sources, self.config.seed)
 
         description = "dajare generate with this policy" if ranked else "one sample from this policy"
-        return System(name, description, answer, tuple(sorted(rewarded)), curve if ranked else [])
+        return System(name, description, answer, tuple(sorted(rewarded)), curve if ranked or has_curve else [])
 
 
 def _stored(name: str, description: str, answers: dict[str, str]) -> System:
@@ -124,13 +132,13 @@ def _stored(name: str, description: str, answers: dict[str, str]) -> System:
 
 
 def _training(model: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The reward and the log of the PPO run that a policy came from, if it lies in one."""
-    if model == "ppo":
-        return vars(RewardConfig()), read_curve(BUNDLED_RUN)
+    """The reward and the log of the PPO run that a policy came from, as far as they lie with it."""
     where = Path(locate(model))
-    if where.name != BEST or not all((where.parent / name).is_file() for name in (CONFIG, METRICS)):
-        return {}, []
+    run = where.parent if where.name == BEST else where
     try:
-        return yaml.safe_load((where.parent / CONFIG).read_bytes())["reward"], read_curve(where.parent / METRICS)
+        curve = read_curve(run / METRICS) if (run / METRICS).is_file() else []
+        if (run / CONFIG).is_file():
+            return yaml.safe_load((run / CONFIG).read_bytes())["reward"], curve
     except (yaml.YAMLError, ValueError, KeyError, TypeError) as error:
-        raise DajareError(f"the run in {where.parent} has a damaged {CONFIG} or {METRICS}") from error
+        raise DajareError(f"the run in {run} has a damaged {CONFIG} or {METRICS}") from error
+    return vars(RewardConfig()) if model == "ppo" else {}, curve

@@ -50,6 +50,10 @@ class Agreement:
     def passed(self) -> bool:
         return self.kappa >= self.min_kappa
 
+    def require_passed(self) -> None:
+        if not self.passed:
+            raise DajareError(f"{self}. It graded nothing else; try a stronger model")
+
     def __str__(self) -> str:
         return (
             f"{self.model} {'passed' if self.passed else 'failed'} the grader's check: on {self.examples} graded"
@@ -76,12 +80,6 @@ def check(config: GradeConfig) -> Agreement:
     return Agreement.of(config.llm.model or "", [int(row["grade"]) for row in rows], given, config.min_kappa)
 
 
-def require_passed(agreement: Agreement) -> None:
-    if not agreement.passed:
-        raise DajareError(f"{agreement}. It graded nothing else; try a stronger model")
-    print(agreement, file=sys.stderr)
-
-
 def grade_sheet(config: GradeConfig, output: Path) -> None:
     """A copy of the sheet with its empty grades filled in. The column `grader` says which those are."""
     require_new(output)
@@ -89,7 +87,9 @@ def grade_sheet(config: GradeConfig, output: Path) -> None:
     waiting = [(row, rewrite) for row in rows if (rewrite := _ungraded(config.input, row))]
     if not waiting:
         raise DajareError(f"no row of {config.input} needs a grade")
-    require_passed(check(config))
+    agreement = check(config)
+    agreement.require_passed()
+    print(f"{agreement}.", file=sys.stderr)
     for (row, _), given in zip(waiting, grade(config.llm, [rewrite for _, rewrite in waiting]), strict=True):
         if given is not None:
             row |= {"grade": str(given), "grader": config.llm.model or ""}

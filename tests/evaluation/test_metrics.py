@@ -5,13 +5,15 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
-from dajare_rl.evaluation import blind, metrics
+from dajare_rl.evaluation import metrics
 from dajare_rl.evaluation.page import pieces
-from dajare_rl.evaluation.run import statistics
-from dajare_rl.evaluation.scorers import Scores, greedy_f1, losses
+from dajare_rl.evaluation.samples import NO_ANSWER, Sample, automatic_figures
+from dajare_rl.evaluation.scorers import greedy_f1, losses
+from dajare_rl.evaluation.shares import Share
 from dajare_rl.models.encoders import Tokens
 
 
@@ -25,14 +27,7 @@ from dajare_rl.models.encoders import Tokens
     ],
 )
 def test_distinct(texts, n, share):
-    assert metrics.distinct(texts, n)(np.ones(len(texts))) == pytest.approx(share)
-
-
-@given(st.lists(st.tuples(st.text("あいう", min_size=2, max_size=5), st.integers(1, 3)), min_size=1, max_size=5))
-def test_counting_a_text_twice_is_having_it_twice(rows):
-    texts, counts = zip(*rows, strict=True)
-    repeated = [text for text, count in rows for _ in range(count)]
-    assert metrics.distinct(texts, 2)(np.array(counts, float)) == metrics.distinct(repeated, 2)(np.ones(len(repeated)))
+    assert metrics.distinct(texts, n) == pytest.approx(share)
 
 
 @pytest.mark.parametrize(
@@ -63,24 +58,37 @@ def test_bleu_and_chrf(name, texts, references, value):
     assert metrics.estimate(statistic, len(texts), 0).value == pytest.approx(value)
 
 
+def figures(*scores):
+    samples = [Sample("a", "文", None, own and "あ", (), own or NO_ANSWER) for own in scores]
+    return automatic_figures(samples, ["pun", "quality", "similarity", "loss", "tokens"], 0)
+
+
 def test_no_answer_is_no_pun_and_has_no_similarity():
-    scores = [Scores(pun=0.8, quality=0.6, similarity=0.9, loss=math.log(8), tokens=1), Scores()]
-    scores += [Scores(pun=0.4, similarity=0.5, loss=2 * math.log(1), tokens=2)]
-    values = {name: statistic(np.ones(3)) for name, statistic in statistics(["あ", None, "い"], scores).items()}
+    first = {"pun": 0.8, "quality": 0.5, "similarity": 0.9, "loss": math.log(8), "tokens": 1}
+    found = figures(first, None, {"pun": 0.4, "quality": 0.1, "similarity": 0.5, "loss": 0, "tokens": 2})
     wanted = {"coverage": 2 / 3, "pun": 0.4, "quality": 0.2, "similarity": 0.7, "ppl": 2}
-    assert {name: values[name] for name in wanted} == pytest.approx(wanted)
-    assert metrics.estimate(statistics([None], [Scores()])["ppl"], 1, 0) == metrics.Estimate()
+    assert {name: found[name].value for name in wanted} == pytest.approx(wanted)
+    assert figures(None)["ppl"] == metrics.Estimate()
 
 
-def test_the_interval_of_a_share_is_the_binomial_one():
+@pytest.mark.parametrize(("unrated", "quality"), [(0, 0.5), (1, 0.5), (3, None), (10, None)])
+def test_quality_is_not_rated_unless_the_judge_rated_most_answers(unrated, quality):
+    assert figures(*[{"quality": None}] * unrated, *[{"quality": 0.5}] * (10 - unrated))["quality"].value == quality
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from([0, 0.01, 1]), st.floats(0, 30)), min_size=2, max_size=6))
+def test_no_interval_leaves_its_scale(rows):
+    found = figures(*({"pun": pun, "loss": loss, "tokens": 2} for pun, loss in rows))
+    assert all(0 <= found[name].interval[0] <= found[name].interval[1] <= 1 for name in ("pun", "coverage"))
+    assert found["ppl"].interval[0] >= 1
+    assert found["distinct_1"].interval is None
+
+
+def test_the_bootstrap_of_a_share_is_the_binomial_one():
     found = metrics.estimate(metrics.mean([0, 1] * 200), 400, 0)
     assert found.value == 0.5
     assert found.interval == pytest.approx((0.5 - 1.96 * 0.025, 0.5 + 1.96 * 0.025), abs=0.006)
-
-
-def test_the_interval_of_distinct_holds_its_value():
-    found = metrics.estimate(metrics.distinct([chr(0x4E00 + n) + "だ" for n in range(100)], 1), 100, 0)
-    assert found.interval[0] < found.value == 101 / 200 < found.interval[1]
 
 
 def test_perplexity_is_the_models_own(tiny):
@@ -93,7 +101,7 @@ def test_perplexity_is_the_models_own(tiny):
 def test_a_model_that_knows_nothing_has_the_vocabulary_as_its_perplexity(tiny):
     tiny.causal_lm.get_output_embeddings().weight.data.zero_()
     found = losses(tiny.causal_lm, tiny.format, ["猫", "猫と犬、" * 200])  # the second is longer than the context
-    assert metrics.perplexity(*zip(*found, strict=True))(np.ones(2)) == pytest.approx(16000, rel=1e-4)
+    assert math.exp(metrics.ratio(*zip(*found, strict=True))(np.ones(2))) == pytest.approx(16000, rel=1e-4)
 
 
 def test_bertscore():
@@ -105,11 +113,45 @@ def test_bertscore():
     assert greedy_f1(Tokens(two, none, none), Tokens(one, none, control)) == pytest.approx(2 * 0.9 / 1.9)
 
 
-def test_the_good_pun_rate_of_a_partly_labelled_sheet():
-    labels = {"a": (True, True, True), "b": (True, False, True)}
-    rates = {name: rate(np.ones(4)) for name, rate in blind.rates(["a", "b", "unread", None], labels).items()}
-    assert rates == {"good": 3 / 8, "label_pun": 3 / 4, "label_natural": 3 / 8, "label_faithful": 3 / 4}
-    assert blind.rates([None], labels)["good"](np.ones(1)) == 0
+def graded(verdicts):
+    return Share([True] * len(verdicts), verdicts)
+
+
+@pytest.mark.parametrize(("hits", "count"), [(0, 1), (1, 1), (1, 29), (15, 148), (20, 20)])
+def test_a_share_has_wilsons_interval(hits, count):
+    found = graded([True] * hits + [False] * (count - hits)).estimate
+    assert found.interval == pytest.approx(binomtest(hits, count).proportion_ci(method="wilson"), abs=1e-6)
+
+
+def test_the_share_of_a_partly_graded_sheet():
+    assert Share([True, True, True, False], [True, False, None, None]).estimate.value == pytest.approx(3 / 8)
+    assert graded([True] + [None] * 19).estimate == graded([True]).estimate
+    assert graded([None]).estimate == graded([None]).minus(graded([True])) == metrics.Estimate()
+    assert Share([False], [None]).estimate.value == 0
+
+
+def test_pairing_narrows_a_difference_but_never_to_nothing():
+    first, second = [True] * 24 + [False] * 16, [True] * 18 + [False] * 22
+    paired, shuffled = graded(first).minus(graded(second)), graded(first).minus(graded(second[::2] + second[1::2]))
+    assert paired.value == shuffled.value == pytest.approx(0.15)
+    assert shuffled.interval[0] < 0 < paired.interval[0] < paired.interval[1] < shuffled.interval[1]
+    for verdicts in (first, [True] * 5, [True, False] * 3):
+        low, high = graded(verdicts).minus(graded(verdicts)).interval
+        assert low < 0 < high
+
+
+@pytest.mark.parametrize(("sentences", "share_graded"), [(20, 1.0), (150, 1.0), (150, 0.3)])
+def test_the_interval_of_a_difference_holds_the_truth_19_times_in_20(sentences, share_graded):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(400):
+        ease = rng.random(sentences)  # The same sentences are easy for both systems, whose rates are .4 and .25.
+        shares = [
+            graded([bool(hit) if rng.random() < share_graded else None for hit in ease < rng.uniform(*limits, sentences)])
+            for limits in [(0.2, 0.6), (0.1, 0.4)]
+        ]
+        low, high = shares[0].minus(shares[1]).interval
+        held.append(low <= 0.15 <= high)
+    assert 0.92 <= np.mean(held) <= 0.99
 
 
 def test_highlighting():
