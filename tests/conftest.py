@@ -1,9 +1,12 @@
+import os
+import shutil
 import signal
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
 
 from dajare_rl.assets import MODELS
@@ -65,6 +68,16 @@ def free_policy(tiny):
 @pytest.fixture(scope="session")
 def rewriter():
     return Rewriter.load()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("DAJARE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("Chromium is not on PATH, and DAJARE_CHROMIUM does not name it")
+    flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=flags) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,7 +3,6 @@
 import random
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from dajare_rl.assets import HELD_OUT
 from dajare_rl.data.pairs import load_pairs, split_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.evaluation.config import EvaluationConfig
-from dajare_rl.io.records import Record, Source
+from dajare_rl.io.records import Record, Source, read_records
 from dajare_rl.io.sheets import as_written
+from dajare_rl.io.tables import key
 from dajare_rl.io.text import MAX_BYTES, read_chunks
 from dajare_rl.japanese import clean, fault, normalize
 from dajare_rl.rewriter import MAX_CHARACTERS
@@ -46,24 +46,6 @@ class Cases:
     """More sentences, which have the references that BLEU and chrF need, and count for nothing else."""
 
 
-class Document:
-    """A file that is read once, as standard input must be, and asked for several columns."""
-
-    def __init__(self, path: Path) -> None:
-        self._source = Source(path, content=b"".join(read_chunks(path, MAX_BYTES)))
-
-    def records(self, column: str | None) -> list[Record]:
-        return replace(self._source, column=column).read()
-
-    def cells(self, *names: str) -> dict[int, str]:
-        """By line, the text under the first of `names` that the file has. It is empty if there is none."""
-        for name in names:
-            with suppress(DajareError):
-                if found := {record.line: record.text for record in self.records(name) if not record.error}:
-                    return found
-        return {}
-
-
 def load_cases(config: EvaluationConfig) -> Cases:
     """The user's sentences, or else ours.
 
@@ -80,18 +62,22 @@ def load_cases(config: EvaluationConfig) -> Cases:
 
 def _read_cases(path: Path, column: str | None, config: EvaluationConfig) -> Cases:
     """A record that no system could be given is reported and left out."""
-    document, is_outputs = Document(path), path in config.outputs and not config.input
+    is_outputs = path in config.outputs and not config.input
     # In a file of outputs, `pun` is the answer.
-    names = [name for name in REFERENCE_COLUMNS if name != column and not (is_outputs and name in OUTPUT_COLUMNS)]
-    references = {line: _normal(text) for line, text in document.cells(*names).items() if not _fault(text)}
-    kinds = {line: clean(text[:MAX_KIND]) or None for line, text in document.cells(*KIND_COLUMNS).items()}
+    names = [name for name in REFERENCE_COLUMNS if not (is_outputs and name in OUTPUT_COLUMNS)]
     skipped: list[dict[str, int | str]] = []
     found: list[Case | None] = []
-    for record in document.records(column):
+    for record in read_records(path, column):
         if error := record.error or _fault(record.text):
             print(f"dajare: {path}, line {record.line}: {error}", file=sys.stderr)
             skipped.append({"line": record.line, "error": error})
-        found.append(None if error else Case(_normal(record.text), references.get(record.line), kinds.get(record.line)))
+        reference, kind = _cell(record, names) or "", clean((_cell(record, KIND_COLUMNS) or "")[:MAX_KIND])
+        case = (
+            None
+            if error
+            else Case(_normal(record.text), None if _fault(reference) else _normal(reference), kind or None)
+        )
+        found.append(case)
     if not (chosen := _draw(list(filter(None, found)), config.limit or len(found), config.seed)):
         raise DajareError(f"{path} holds no Japanese sentence to evaluate on")
     if len(chosen) > MAX_CASES:
@@ -108,6 +94,21 @@ def _draw(cases: Sequence[Case], most: int, seed: int) -> list[Case]:
     return [case for source, case in distinct.items() if source in drawn]
 
 
+def _cell(record: Record, names: Sequence[str]) -> str | None:
+    """The record's cell under the first of `names` that it has."""
+    cells = {key(name): cell for name, cell in record.others.items()}
+    return next((cells[name] for name in names if name in cells), None)
+
+
+def _column(file: Source, name: str) -> list[Record]:
+    """The file's records, if it has this column. A JSON line that is a bare string counts as any column."""
+    try:
+        records = replace(file, column=name).read()
+    except DajareError:
+        return []
+    return [] if all(record.error for record in records) else records
+
+
 def _normal(cell: str) -> str:
     return normalize(as_written(cell))
 
@@ -118,16 +119,17 @@ def _fault(text: str) -> str | None:
 
 def read_outputs(path: Path, cases: Cases) -> dict[str, str]:
     """A system's first answer by source. An empty cell or a missing row is no answer."""
-    document = Document(path)
+    file = Source(path, content=b"".join(read_chunks(path, MAX_BYTES)))  # Standard input can be read only once.
     sources: Sequence[str | None]
-    if document.cells("source"):
-        if not (outputs := document.cells(*OUTPUT_COLUMNS)):
+    rows = _column(file, "source")
+    if any(row.others for row in rows):
+        outputs = [_cell(row, OUTPUT_COLUMNS) for row in rows]
+        if set(outputs) == {None}:
             raise DajareError(f"{path} needs its answers in a column named {' or '.join(OUTPUT_COLUMNS)}")
-        rows = document.records("source")
         sources = [_normal(row.text) for row in rows]
-        records = [replace(row, text=outputs.get(row.line, "")) for row in rows]
+        records = [replace(row, text=output or "") for row, output in zip(rows, outputs, strict=True)]
     else:
-        sources, records = cases.every, document.records("output" if document.cells("output") else None)
+        sources, records = cases.every, _column(file, "output") or file.read()
         if len(records) != len(sources):
             raise DajareError(
                 f"{path} has {len(records)} answers for {len(sources)} records. Blank lines do not count; to leave"

@@ -20,12 +20,12 @@ class Column(NamedTuple):
 
 
 GRADED = {
-    "usable": Column("usable", ".1%", "↑", "Graded 2 or 3, blind: the speaker could say it. No answer counts against."),
+    "usable": Column("usable", ".1%", "↑", "Sentences whose answer was graded 2 or 3: the speaker could say it."),
     "good": Column("good", ".1%", "↑", "Graded 1 or more: a pun, natural and faithful, though it may be filler."),
 }
 AUTOMATIC = {
     "coverage": Column("coverage", ".0%", "↑", "Sentences that got an answer."),
-    "pun": Column("pun", ".3f", "↑", "The detector's mean score. No answer counts as 0."),
+    "pun": Column("pun", ".3f", "↑", "The detector's mean score. A missing answer counts as 0."),
     "quality": Column("quality", ".3f", "↑", "The judge's chance of usable. It rates only the dictionary's edits."),
     "similarity": Column("similarity", ".3f", "↑", "The cosine of the sentence embeddings of source and answer."),
     "bertscore": Column("BERTScore", ".3f", "↑", "Token matching F1 between source and answer."),

@@ -75,7 +75,7 @@ class Report:
     def add_marks(self, marks: Mapping[str, Mark]) -> None:
         """They join any that the report has, so a sheet can be shared out in parts."""
         for sample in self.samples:
-            sample.mark = marks.get(sample.id or "", sample.mark)
+            sample.take(marks.get(sample.id or "", Mark()))
         self.measure_grades()
 
     def measure_grades(self) -> None:

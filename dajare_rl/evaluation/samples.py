@@ -42,15 +42,17 @@ class Sample:
     def mark(self) -> Mark:
         return Mark(self.grade, tuple(self.label) if self.label else None, self.grader)
 
-    @mark.setter
-    def mark(self, mark: Mark) -> None:
-        self.grade, self.label, self.grader = mark.grade, mark.bits, mark.grader
+    def take(self, mark: Mark) -> None:
+        """A grade replaces an earlier grade, and bits replace bits, so neither kind of sheet undoes the other."""
+        if mark.grade is not None:
+            self.grade, self.grader = mark.grade, mark.grader
+        self.label = mark.bits or self.label
 
 
 VERDICTS: dict[str, Callable[[Mark], bool | None]] = {
     "usable": lambda mark: mark.usable,
     "good": lambda mark: mark.good,
-    **{f"label_{bit}": (lambda mark, n=n: mark.bits[n] if mark.bits else None) for n, bit in enumerate(BITS)},  # type: ignore[misc]
+    **{f"label_{bit}": (lambda mark, n=n: mark.bits[n] if mark.bits else None) for n, bit in enumerate(BITS)},
 }
 
 

@@ -65,7 +65,11 @@ class Scorers:
     """Everything loads at once, so that a wrong name or a broken reward shows before any system has run."""
 
     def __init__(self, config: EvaluationConfig, lexicon: Lexicon, judge: Judge, device: torch.device) -> None:
-        rewards, detector, quality = _rewards(config.reward), Detector.load(config.detector), quality_reward(judge, lexicon)
+        rewards, detector, quality = (
+            _rewards(config.reward),
+            Detector.load(config.detector),
+            quality_reward(judge, lexicon),
+        )
         encoder = TokenEncoder.load(config.token_encoder, device) if config.token_encoder else None
         # The report gives the mean of each of these.
         self.scorers: dict[str, Scorer] = {

@@ -102,7 +102,7 @@ class Summary:
             said.append(f"Not ranked, for too few grades: {', '.join(few)}.")
         if self.graders:
             parts = [f"{count} {f'by {name}' if name else 'from a sheet'}" for name, count in self.graders.items()]
-            said.append(f"Grades: {', '.join(parts)}.")
+            said.append(f"Graded answers: {', '.join(parts)}.")
         said += [f"{grader['verdict']}." for grader in self.report.graders]
         return said + [f"{name} was graded by its own model, which may flatter it." for name in self._self_graded]
 
@@ -162,7 +162,9 @@ class Summary:
             ends = list(map(column.show, own["interval"] or ()))
             flatters = metric in self.report.rewarded[name] or (metric in GRADED and name in self._self_graded)
             is_best = shown.get(name) == best and len(set(shown.values())) > 1
-            cells[name] = Cell(column.show(own["value"]) + "†" * flatters, "–".join(ends) * (len(set(ends)) > 1), is_best)
+            cells[name] = Cell(
+                column.show(own["value"]) + "†" * flatters, "–".join(ends) * (len(set(ends)) > 1), is_best
+            )
         return cells
 
     def _difference(self, first: str, second: str) -> Cell:

@@ -1,1 +1,1 @@
-"""The user's own large language model, behind any OpenAI-compatible server: a grader, a baseline, a writer of pairs."""
+"""The user's own large language model, behind an OpenAI-compatible server: a grader, a baseline, a writer of pairs."""

@@ -141,5 +141,7 @@ class _Job:
         by_id = answers_in(reply, self.task)
         found = {key: by_id[str(id)] for id, key in enumerate(batch, 1) if str(id) in by_id}
         if len(found) < len(batch):
-            self.complaint = CUT if is_cut else f"the reply is not in the form asked for: {self.server.excerpt(reply)!r}"
+            self.complaint = (
+                CUT if is_cut else f"the reply is not in the form asked for: {self.server.excerpt(reply)!r}"
+            )
         return found

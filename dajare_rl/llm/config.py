@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from dajare_rl.errors import DajareError, require
 
 MIN_KAPPA = 0.6
+"""A grader that takes all filler for usable, or misses any other whole grade, stays under this."""
 OWN_FIELDS = {"model", "messages", "stream"}
 
 

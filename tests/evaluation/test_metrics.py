@@ -146,7 +146,9 @@ def test_the_interval_of_a_difference_holds_the_truth_19_times_in_20(sentences, 
     for _ in range(400):
         ease = rng.random(sentences)  # The same sentences are easy for both systems, whose rates are .4 and .25.
         shares = [
-            graded([bool(hit) if rng.random() < share_graded else None for hit in ease < rng.uniform(*limits, sentences)])
+            graded(
+                [bool(hit) if rng.random() < share_graded else None for hit in ease < rng.uniform(*limits, sentences)]
+            )
             for limits in [(0.2, 0.6), (0.1, 0.4)]
         ]
         low, high = shares[0].minus(shares[1]).interval

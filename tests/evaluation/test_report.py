@@ -54,7 +54,7 @@ def test_the_summary_names_the_winner_and_what_the_grades_cannot_tell(report):
     assert winner == "strong has the highest usable rate, 50.0% (35.2%–64.8%)."
     assert close == "These grades cannot tell strong from close."
     assert clear.startswith("strong is clearly ahead of weak, by 40.0 points (+")
-    assert grades == "Grades: 240 from a sheet."
+    assert grades == "Graded answers: 240 from a sheet."
     assert report.differences["weak"]["strong"]["value"] == pytest.approx(-0.4)
     assert [report.kinds[kind]["close"]["value"] for kind in ("chat", "work")] == [0.9, 0]
 
@@ -98,7 +98,7 @@ def test_a_report_of_format_1_keeps_its_labels_and_takes_either_kind_of_sheet(tm
     (tmp_path / "grades.csv").write_text(f"id,grade\n{theirs[0]},3\n{theirs[1]},1\n")
     assert main([*flags, str(tmp_path / "grades.csv")]) == 0
     row = load_report(folder).systems["theirs"]
-    assert (row["usable"], row["good"]) == pytest.approx((1 / 3, 2 / 3))
+    assert (row["usable"], row["good"], row["label_pun"]) == pytest.approx((1 / 3, 2 / 3, 2 / 3))
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format_version": 3}', '{"format_version": 2}'])

@@ -77,7 +77,9 @@ def test_a_report_ranks_by_a_grader_only_if_it_passes(stand_in, tmp_path, capsys
     assert run(stand_in, "grade", "--input", out) == 0
     said = capsys.readouterr().out
     assert said.startswith("llm is usable for 50.0%") and "failed" not in said
-    assert "Grades: 3 by stand-in." in said and "kappa 1.00" in said and "llm was graded by its own model" in said
+    assert (
+        "Graded answers: 3 by stand-in." in said and "kappa 1.00" in said and "llm was graded by its own model" in said
+    )
     assert not any(stand_in.url in file.read_text(encoding="utf-8") for file in out.iterdir())
 
 
