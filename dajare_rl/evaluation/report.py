@@ -1,5 +1,6 @@
 """An evaluation's samples and figures, and how blind grades are added to them later."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -68,8 +69,11 @@ class Report:
 
     def add_sheet(self, path: Path) -> None:
         marks = read_blind(path)
-        if not any(sample.id in marks for sample in self.samples):
+        strays = marks.keys() - {sample.id for sample in self.samples}
+        if len(strays) == len(marks):
             raise DajareError(f"no graded row of {path} is an answer in this report; is it another report's sheet?")
+        if strays:
+            print(f"dajare: {path}: graded rows left out, as no answer has their id: {len(strays)}", file=sys.stderr)
         self.add_marks(marks)
 
     def add_marks(self, marks: Mapping[str, Mark]) -> None:

@@ -130,6 +130,8 @@ class Summary:
             cells = self._cells(metric, self._figures(metric))
             if best := [name for name, cell in cells.items() if cell.is_best]:
                 said.append(f"Highest {self.columns[metric].name}: {', '.join(best)} ({cells[best[0]].text}).")
+                if lossy := [name for name in best if (self.report.systems[name]["content_kept"] or 0) < 0.5]:
+                    said[-1] += f" But the answers of {', '.join(lossy)} lose most of their sources' words."
         return [*said, "Automatic scores can be high for text that no reader accepts."]
 
     @cached_property

@@ -9,7 +9,7 @@ from dajare_rl.llm.config import LLMConfig
 try:
     import openai
 except ImportError:
-    raise DajareError('a large model needs an extra; install it with: pip install "dajare-rl[llm]"') from None
+    raise DajareError('a large model needs pip install openai (or, in a clone, pip install ".[llm]")') from None
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 ABOUT_THE_REQUEST = (400, 413, 422)

@@ -76,6 +76,13 @@ def test_a_few_grades_give_a_count_and_no_ranking():
     assert report.intervals["strong"]["usable"] == pytest.approx((0.2065, 1), abs=1e-4)
 
 
+def test_the_highest_score_comes_with_a_warning_if_the_sentence_was_lost_for_it():
+    report = report_of(graded=0)
+    report.systems["close"]["content_kept"] = 0.1
+    wanted = "Highest pun: close, strong (0.900). But the answers of close lose most of their sources' words."
+    assert Summary(report).sentences()[1] == wanted
+
+
 def test_a_report_opens_as_it_was_saved(report, tmp_path):
     save_report(report, tmp_path / "first")
     save_report(load_report(tmp_path / "first"), tmp_path / "second")
@@ -95,8 +102,9 @@ def test_a_report_of_format_1_keeps_its_labels_and_takes_either_kind_of_sheet(tm
     assert (folder / "sheet.csv").read_bytes() == (FORMAT_1 / "sheet.csv").read_bytes()
 
     theirs = [sample.id for sample in load_report(folder).by_system()["theirs"] if sample.id]
-    (tmp_path / "grades.csv").write_text(f"id,grade\n{theirs[0]},3\n{theirs[1]},1\n")
+    (tmp_path / "grades.csv").write_text(f"id,grade\n{theirs[0]},3\n{theirs[1]},1\nr0,2\n")
     assert main([*flags, str(tmp_path / "grades.csv")]) == 0
+    assert "no answer has their id: 1" in capsys.readouterr().err
     row = load_report(folder).systems["theirs"]
     assert (row["usable"], row["good"], row["label_pun"]) == pytest.approx((1 / 3, 2 / 3, 2 / 3))
 

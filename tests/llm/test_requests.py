@@ -175,4 +175,4 @@ def test_without_the_extra_the_error_says_how_to_install_it(server):
     program = "import sys; sys.modules['openai'] = None; from dajare_rl.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", program, "write-pairs", "--words", "-", "--output", "unwritten.tsv", *server.flags]
     done = subprocess.run(command, capture_output=True, text=True, input="")
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "dajare-rl[llm]" in done.stderr
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "pip install openai" in done.stderr
