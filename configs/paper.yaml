@@ -32,6 +32,7 @@ reward: # 25 / 20 / 5, scaled to a sum of 1.
   length: 0.1
   quality: 0
   detector: cpdn
+  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 validation:
   every: 500
   sentences: 500

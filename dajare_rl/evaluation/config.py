@@ -12,7 +12,7 @@ from dajare_rl.training.ppo.config import TrainConfig
 BUNDLED_SYSTEMS = {
     "copy": "the input, unchanged",
     "few-shot": "a language model that is shown three examples",
-    "insertion": "the stored phrase of the widest fit, put in by rule",
+    "insertion": "the dictionary's edit of the widest fit, with no model",
     "sft-sample": "one sample from the fine-tuned policy",
     "sft": "dajare generate with the fine-tuned policy",
     "ours-sample": "one sample from the PPO policy",

@@ -54,12 +54,13 @@ def dots(report: Report, metric: str, systems: Sequence[str]) -> str | None:
 
 
 def trade_off(report: Report) -> TradeOff | None:
-    """The pun score against the best measure of meaning that the report has."""
+    """The pun score and the best measure of meaning that the report has, each alone and then against the other."""
     for across in ("similarity", "bertscore", "content_kept"):
         if systems := [name for name, row in report.systems.items() if row.get(across) is not None]:
+            images = [dots(report, metric, systems) or "" for metric in ("pun", across)]
             # Every system that only adds words keeps all the content, and a scatter would put them on one line.
-            rows = [dots(report, metric, systems) or "" for metric in ("pun", across) if across == "content_kept"]
-            return TradeOff(column_of(across).name, rows or [_scatter(report, across, systems)])
+            images += [] if across == "content_kept" else [_scatter(report, across, systems)]
+            return TradeOff(column_of(across).name, images)
     return None
 
 

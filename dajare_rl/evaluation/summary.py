@@ -117,10 +117,9 @@ class Summary:
         said = [f"{first} the highest {headline} rate, {rate.text} ({rate.note})."]
         if close := [name for name, own in lead.items() if own["interval"][0] <= 0 and name not in tied]:
             said.append(f"These grades cannot tell {best} from {', '.join(close)}.")
-        if beaten := [name for name, own in lead.items() if own["interval"][0] > 0]:
-            margin = self._difference(best, beaten[0])
-            rest = ", and of every other system" if len(beaten) == len(others) > 1 else ""
-            said.append(f"{best} is clearly ahead of {beaten[0]}, by {margin.text[1:]} points ({margin.note}){rest}.")
+        elif not tied:  # Among many comparisons one is clear by chance, so only a lead over all is called clear.
+            margin, rest = self._difference(best, others[0]), ", and of all the rest" * (len(others) > 1)
+            said.append(f"{best} is clearly ahead of {others[0]}, by {margin.text[1:]} points ({margin.note}){rest}.")
         return said
 
     def _no_winner(self) -> list[str]:

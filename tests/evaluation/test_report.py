@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import shutil
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -50,13 +51,17 @@ def report():
 
 
 def test_the_summary_names_the_winner_and_what_the_grades_cannot_tell(report):
-    winner, close, clear, grades = Summary(report).sentences()
+    winner, close, grades = Summary(report).sentences()
     assert winner == "strong has the highest usable rate, 50.0% (35.2%–64.8%)."
     assert close == "These grades cannot tell strong from close."
-    assert clear.startswith("strong is clearly ahead of weak, by 40.0 points (+")
     assert grades == "Graded answers: 240 from a sheet."
     assert report.differences["weak"]["strong"]["value"] == pytest.approx(-0.4)
     assert [report.kinds[kind]["close"]["value"] for kind in ("chat", "work")] == [0.9, 0]
+
+
+def test_a_lead_is_clear_only_over_every_rival(report):
+    _, lead, _ = Summary(replace(report, yardsticks=["reference", "close"])).sentences()
+    assert lead == "strong is clearly ahead of weak, by 40.0 points (+22.9 to +54.5), and of all the rest."
 
 
 def test_the_best_value_follows_the_arrow_and_is_never_a_yardsticks(report):
