@@ -21,10 +21,13 @@ def rewrites(generate_many: Callable[[list[str]], Sequence[Any]], records: Seque
     return [rewrite(record, None if record.error else next(results)) for record in records]
 
 
+def too_long(text: str, longest: int) -> str | None:
+    return f"the text is longer than the limit of {longest:,} characters" if len(text) > longest else None
+
+
 def detections(detect: Callable[[list[str]], Sequence[Any]], records: Sequence[Record], longest: int) -> list[Answer]:
     """`detect` gives the detector's `Detection` for each text of at most `longest` characters."""
-    too_long = f"the text is longer than the limit of {longest:,} characters"
-    errors = [record.error or (too_long if len(record.text) > longest else None) for record in records]
+    errors = [record.error or too_long(record.text, longest) for record in records]
     found = detect(["" if error else record.text for record, error in zip(records, errors, strict=True)])
     return [
         vars(detection)

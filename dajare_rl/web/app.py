@@ -19,6 +19,7 @@ from dajare_rl.io.answers import Answer, detections, rewrite
 from dajare_rl.io.records import Record
 from dajare_rl.web import schema
 from dajare_rl.web.guard import Guard
+from dajare_rl.web.parsing import parse
 from dajare_rl.web.worker import Steps, Worker
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
             if record.error:
                 yield rewrite(record, None)
                 return
-            for result in rewriter.steps(record.text, asked.n, asked.seed, asked.min_score):
+            for result in rewriter.steps(record.text, asked.n, asked.seed, asked.min_score, **asked.controls()):
                 yield None if result is None else rewrite(record, result)
 
         return _respond(asked, await writing.run(request, work, asked.records()))
@@ -74,6 +75,15 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
 
         def work(record: Record) -> Steps:
             yield from detections(detector.detect, [record], MAX_CHARACTERS)
+
+        return _respond(asked, await detecting.run(request, work, asked.records()))
+
+    @app.post("/api/parse", response_model=schema.Parse | schema.ParseBatch)
+    async def parse_texts(asked: schema.Texts, request: Request) -> Response:
+        """Split a text into sentences, and list the words that a pun could be asked on."""
+
+        def work(record: Record) -> Steps:
+            yield parse(record)
 
         return _respond(asked, await detecting.run(request, work, asked.records()))
 

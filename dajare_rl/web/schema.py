@@ -1,10 +1,15 @@
 """What the API takes, checked, and what it gives, described for /openapi.json."""
 
-from typing import Self
+import json
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
+from dajare_rl.generation.controls import Controls
+from dajare_rl.generation.entries import Form
 from dajare_rl.io.records import Record
+from dajare_rl.io.text import DAMAGE
 
 MAX_TEXTS = 32
 
@@ -34,13 +39,39 @@ class Texts(Described):
         return [Record.of(number, text, None if text.strip() else "the text is empty") for number, text in texts]
 
 
-class TextsToRewrite(Texts):
+if TYPE_CHECKING:
+    ControlFields = Described
+else:
+    # Each goes by an alias, because every pydantic model already has an attribute named `register`.
+    ControlFields = create_model(
+        "ControlFields",
+        __base__=Described,
+        **{
+            f"{own.name}_": (own.type, Field(own.default, alias=own.name, description=own.metadata["help"]))
+            for own in fields(Controls)
+        },
+    )
+
+
+class TextsToRewrite(ControlFields, Texts):
+    """Either `text` or `texts`, and any of the controls."""
+
     n: int = Field(5, ge=1)
     """The most candidates for a text."""
     seed: int = 0
     """One seed and one text give one result."""
     min_score: float = Field(0.0, ge=0, le=1)
     """Candidates that score less are dropped."""
+
+    @model_validator(mode="after")
+    def _controls_are_sound(self) -> Self:
+        Controls(**self.controls())
+        if DAMAGE.search(json.dumps(self.controls(), ensure_ascii=False)):
+            raise ValueError("a control is not valid Unicode")
+        return self
+
+    def controls(self) -> dict[str, Any]:
+        return {own.name: getattr(self, f"{own.name}_") for own in fields(Controls)}
 
 
 class Candidate(Described):
@@ -50,9 +81,11 @@ class Candidate(Described):
     echo: str
     """What sounds like the anchor."""
     score: float
-    """The judge's probability that a reader accepts this rewrite."""
+    """The chance that the speaker could really say this pun, as the judge estimates it."""
     spans: list[tuple[int, int]]
     """The [start, end] of the anchor and of the echo in `text`, in code points."""
+    form: Form
+    """Whether the pun is worked into the sentence, or is a remark after it."""
 
 
 class Rewrites(Described):
@@ -60,7 +93,7 @@ class Rewrites(Described):
     candidates: list[Candidate]
     """Best first."""
     reason: str | None = None
-    """Only when no pun was found: why."""
+    """Only when no pun was found, or the text was declined: why."""
     error: str | None = None
     """Only when the text could not be tried: why."""
 
@@ -78,12 +111,32 @@ class Detection(Described):
     """Only when the text could not be tried: why."""
 
 
+class Sentence(Described):
+    span: tuple[int, int]
+    """Its [start, end] in `text`, in code points."""
+    reading: str
+    """In katakana."""
+
+
+class Parse(Described):
+    text: str
+    sentences: list[Sentence]
+    words: list[str]
+    """Its content words, each once and in dictionary form. Any of them can be given as `on`."""
+    error: str | None = None
+    """Only when the text could not be tried: why."""
+
+
 class RewritesBatch(Described):
     results: list[Rewrites]
 
 
 class DetectionBatch(Described):
     results: list[Detection]
+
+
+class ParseBatch(Described):
+    results: list[Parse]
 
 
 class Refusal(Described):

@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from opentelemetry import trace
 
 from dajare_rl import Result, Rewriter
 from dajare_rl.cli import main
+from dajare_rl.generation.controls import Controls
 from dajare_rl.web import connections, schema, worker
 from dajare_rl.web.app import MAX_BODY_BYTES
 
@@ -24,6 +26,12 @@ JSON = {"content-type": "application/json"}
     ("command", "options", "flags", "described"),
     [
         ("generate", {"n": 2, "seed": 7, "min_score": 0.3}, "-n 2 --seed 7 --min-score 0.3", schema.RewritesBatch),
+        (
+            "generate",
+            {"on": "傘", "form": "closing", "register": "polite", "max_added": 20, "sample": True, "exclude": [PLAIN]},
+            f"--on 傘 --form closing --register polite --max-added 20 --sample --exclude {PLAIN}",
+            schema.RewritesBatch,
+        ),
         ("detect", {}, "", schema.DetectionBatch),
     ],
 )
@@ -42,6 +50,28 @@ def test_the_api_answers_as_the_command_does(
     assert client.post(f"api/{command}", json={"text": texts[0]} | options).json() == printed[0]
     # The description forbids other fields, so one that the answers gain has to be described too.
     assert len(described.model_validate(batch).results) == len(texts)
+
+
+def test_the_controls_hold_and_a_declined_text_has_a_reason(client):
+    def generate(text=PLAIN, **controls):
+        return client.post("api/generate", json={"text": text} | controls).raise_for_status().json()
+
+    first, *others = generate(on="傘", form="inline", max_added=8)["candidates"]
+    assert all((c["anchor"], c["form"]) == ("傘", "inline") and len(c["text"]) <= 16 for c in [first, *others])
+    assert first["text"] not in [c["text"] for c in generate(exclude=[first["text"]])["candidates"]]
+    assert generate(on="猫") == {"source": PLAIN, "candidates": [], "reason": "the word 猫 is not in the text"}
+    grave = "傘を買った日に祖父が亡くなった。"
+    assert generate(grave)["reason"].startswith("declined") and generate(grave, allow_sensitive=True)["candidates"]
+
+
+def test_parsing_gives_sentences_and_the_words_to_pun_on(client):
+    texts = ["😀駅で傘を2本買った。\n傘は確認しています https://a.test/neko", "hello", "あ" * 20_001]
+    batch = client.post("api/parse", json={"texts": texts}).json()
+    parsed, english, long = schema.ParseBatch.model_validate(batch).results
+    assert [sentence.span for sentence in parsed.sentences] == [(0, 11), (12, len(texts[0]))]
+    assert parsed.sentences[0].reading == "エキデカサオニホンカッタ"
+    assert parsed.words == ["駅", "傘", "買う", "確認"]
+    assert english.error == "the text is not Japanese" and "limit of 20,000" in long.error
 
 
 def test_an_empty_text_keeps_its_place(client):
@@ -67,6 +97,12 @@ def test_the_manuals_requests_work(client):
         (json.dumps({"texts": ["傘"] * 33}), 422, "at most 32"),
         ('{"text": "傘", "n": 0}', 422, "n: "),
         ('{"text": "傘", "min_score": NaN}', 422, "min_score: "),
+        ('{"text": "傘", "form": "haiku"}', 422, "form: "),
+        ('{"text": "傘", "max_added": 0}', 422, "max_added must be at least 1"),
+        ('{"text": "傘", "on": " "}', 422, "on must be a word"),
+        ('{"text": "傘", "on": "\\ud800"}', 422, "not valid Unicode"),
+        ('{"text": "傘", "exclude": "傘"}', 422, "exclude: "),
+        ('{"text": "傘", "sample": "no"}', 422, "sample: "),
         ('{"text": "傘", "sead": 1}', 422, "sead: "),
         ('{"\\ud800": 1}', 422, "unicode"),
         ('{"text": ', 422, "not valid JSON"),
@@ -112,7 +148,9 @@ def test_the_body_has_a_limit(client, chunked, size, status):
 def test_the_api_is_described_without_the_viewers_from_other_hosts(client):
     assert [client.get(path).status_code for path in ["docs", "redoc", "app.py"]] == [404] * 3
     described = client.get("openapi.json").json()
-    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/health"}
+    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/parse", "/api/health"}
+    asked = described["components"]["schemas"]["TextsToRewrite"]["properties"]
+    assert all(asked[control.name]["description"] for control in fields(Controls))
     assert "code points" in described["components"]["schemas"]["Candidate"]["properties"]["spans"]["description"]
 
 
@@ -122,7 +160,7 @@ class Held:
     def __init__(self):
         self.texts, self.entered, self.released = [], threading.Event(), threading.Event()
 
-    def steps(self, text, *_):
+    def steps(self, text, *_, **__):
         for word in (words := text.split()):
             self.texts.append(word)
             self.entered.set()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-RAIN = "雨が降りそうなので傘を持って出かけた。"
+RAIN, UMBRELLA = "雨が降りそうなので傘を持って出かけた。", "駅で傘を買った。"
 expect.set_options(timeout=60_000)
 
 
@@ -35,9 +35,21 @@ def visit(browser, client, request):
 
 def ask(page, text, button):
     page.fill("#text", text)
+    return press(page, button)
+
+
+def press(page, button):
     page.click(button)
     expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
     return page.text_content("#status")
+
+
+def press_by_keyboard(page, button):
+    for _ in range(30):
+        page.keyboard.press("Tab")
+        if button.evaluate("button => button === document.activeElement"):
+            return page.keyboard.press("Enter")
+    pytest.fail("Tab does not reach the button")
 
 
 def texts(page, selector):
@@ -53,15 +65,112 @@ def test_rewriting_by_keyboard_alone(visit, rewriter):
     assert texts(page, ".sentence") == [candidate.text for candidate in expected]
     assert texts(page, ".sentence .echo") == [candidate.echo for candidate in expected]
     assert list(map(float, texts(page, ".score"))) == pytest.approx([c.score for c in expected], abs=0.0051)
-    assert [bool(re.fullmatch("[ァ-ー]*カサ[ァ-ー]*", reading)) for reading in texts(page, ".reading")] == [True] * 5
+    assert [bool(re.fullmatch("[ァ-ー ]*カサ[ァ-ー ]*", reading)) for reading in texts(page, ".reading")] == [True] * 5
 
-    for key in ["Tab"] * 5 + ["Enter"]:  # past the two buttons and the two examples
-        page.keyboard.press(key)
+    press_by_keyboard(page, page.locator(".copy").first)
     expect(page.locator(":focus")).to_have_text("コピーしました")
     assert page.evaluate("navigator.clipboard.readText()") == expected[0].text
-    for key in ["Tab"] * 5 + ["Enter"]:
-        page.keyboard.press(key)
-    expect(page.locator("#results li").nth(5)).to_be_focused()
+    press_by_keyboard(page, page.locator("#more"))
+    expect(page.locator("#results li")).to_have_count(6)
+    expect(page.locator("#more")).to_be_focused()
+
+
+def test_tapping_a_word_puns_on_it_and_tapping_it_again_lets_go(visit):
+    page = visit()
+    ask(page, UMBRELLA, "#rewrite")
+    free = texts(page, ".sentence")
+    assert texts(page, "#words button") == ["駅", "傘", "買う"]
+    press(page, "#words button:text-is('傘')")
+    assert set(texts(page, ".sentence .anchor")) == {"傘"} and texts(page, "[aria-pressed=true]:focus") == ["傘"]
+    press(page, "#words button:text-is('傘')")
+    assert texts(page, ".sentence") == free and texts(page, "[aria-pressed=true]") == []
+
+
+def test_options_shape_the_puns_and_show_while_they_are_folded(visit, rewriter):
+    page = visit()
+    ask(page, RAIN, "#rewrite")
+    page.click("#options summary")
+    for label, choice in [("入れ方", "後ろにひと言"), ("口調", "です・ます調"), ("足す長さ", "12 文字まで")]:
+        page.get_by_label(label).select_option(label=choice)
+    press(page, "#options summary")
+    expected = rewriter.generate(RAIN, form="closing", register="polite", max_added=12).candidates
+    assert expected and texts(page, ".sentence") == [candidate.text for candidate in expected]
+    expect(page.locator("#chosen")).to_have_text("後ろにひと言 / です・ます調 / 12 文字まで")
+
+
+def test_another_is_appended_and_the_list_outlives_a_fault_and_the_last_pun(visit):
+    page = visit()
+    ask(page, RAIN, "#rewrite")
+    read = texts(page, ".sentence")
+    press(page, "#more")
+    assert (longer := texts(page, ".sentence"))[:-1] == read and longer[-1] not in read
+    page.route("**/api/generate", lambda route: route.abort())
+    press(page, "#more")
+    assert texts(page, ".sentence") == longer and page.text_content("#notice").startswith("サーバーにつながりません")
+    page.route("**/api/generate", lambda route: route.fulfill(json={"candidates": [], "reason": "all were excluded"}))
+    press(page, "#more")
+    assert texts(page, ".sentence") == longer and page.text_content("#notice") == "ほかの案はもうありません。"
+    expect(page.locator("#more")).to_be_hidden()
+
+
+def test_a_reload_or_a_way_back_keeps_the_text_the_choices_and_the_puns(visit, client):
+    page = visit()
+    page.click("#options summary")
+    page.select_option("#pun-form", "inline")
+    ask(page, RAIN, "#rewrite")
+    press(page, "#words button:text-is('傘')")
+    puns = texts(page, ".sentence")
+    page.fill("#text", "書きかけの文")
+    for leave in [page.reload, lambda: (page.goto(f"{client.base_url}openapi.json"), page.go_back())]:
+        leave()
+        expect(page.locator(".sentence")).to_have_text(puns)
+        assert (page.input_value("#text"), page.input_value("#pun-form")) == ("書きかけの文", "inline")
+        assert texts(page, "[aria-pressed=true]") == ["傘"]
+
+
+def test_the_page_works_where_storage_is_forbidden(visit):
+    page = visit()
+    forbid = "Object.defineProperty(window, name, { get() { throw new DOMException('', 'SecurityError') } })"
+    page.add_init_script(f"for (const name of ['localStorage', 'sessionStorage']) {forbid}")
+    page.reload()
+    page.click("#language")
+    assert ask(page, "布団が吹っ飛んだ", "#check") == "That is a pun"
+
+
+def test_examples_can_be_undone(visit):
+    page = visit()
+    ask(page, UMBRELLA, "#rewrite")
+    puns = texts(page, ".sentence")
+    for example in page.locator("[data-example]").all():
+        example.click()
+        assert page.input_value("#text") == example.text_content()
+    press(page, "#undo")
+    assert (page.input_value("#text"), texts(page, ".sentence")) == (UMBRELLA, puns)
+    expect(page.locator("#undo")).to_be_hidden()
+
+
+def test_a_paragraphs_card_shows_the_changed_sentence_and_copies_the_whole(visit, rewriter):
+    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    before, after = "😀今日は休みだった。\n", "それから家に帰った。"
+    ask(page, before + UMBRELLA + after, "#rewrite")
+    press(page, "#words button:text-is('傘')")
+    expected = rewriter.generate(before + UMBRELLA + after, on="傘").candidates
+    assert [before + shown + after for shown in texts(page, ".sentence")] == [c.text for c in expected]
+    assert texts(page, ".sentence .echo") == [c.echo for c in expected]
+    page.get_by_role("button", name="全文をコピー").first.click()
+    expect(page.locator(".copy").first).to_have_text("コピーしました")
+    assert page.evaluate("navigator.clipboard.readText()") == expected[0].text
+    page.evaluate("delete Navigator.prototype.clipboard")  # as over plain HTTP
+    page.locator(".copy").last.click()
+    assert page.evaluate("String(getSelection())") == expected[-1].text
+
+
+def test_a_grave_matter_is_declined_until_the_user_insists(visit):
+    page, grave = visit(), "傘を買った日に祖父が亡くなった。"
+    assert ask(page, grave, "#rewrite").startswith("深刻な話題")
+    assert press(page, "#anyway").startswith("候補")
+    assert press(page, "#words button:text-is('傘')").startswith("候補")
+    assert ask(page, grave.replace("祖父", "祖母"), "#rewrite").startswith("深刻な話題")
 
 
 def test_enter_that_confirms_a_conversion_does_not_submit(visit):
@@ -95,15 +204,16 @@ def test_spans_that_overlap_repeat_no_character(visit, spans, marks):
     assert (texts(page, ".sentence"), texts(page, ".sentence mark")) == (["😀いうえお"], marks)
 
 
-def test_the_language_follows_the_browser_and_can_be_switched(visit):
+def test_the_language_follows_the_browser_until_it_is_chosen(visit, client):
     page = visit("de-DE")
     assert ask(page, "電車で会社に行った。", "#check") == "That does not look like a pun"
     english = texts(page, "[data-word]")
     page.get_by_role("button", name="日本語").click()
     assert page.text_content("#status") == "ダジャレではなさそうです"
     assert all(ja and en and ja != en for ja, en in zip(texts(page, "[data-word]"), english, strict=True))
-    page.reload()
-    expect(page.locator("html")).to_have_attribute("lang", "ja")
+    for address, language in [("", "ja"), ("?lang=en", "en")]:
+        page.goto(f"{client.base_url}{address}")
+        expect(page.locator("html")).to_have_attribute("lang", language)
 
 
 def test_each_cause_is_given_in_japanese(visit):
@@ -111,7 +221,8 @@ def test_each_cause_is_given_in_japanese(visit):
     for text, button, cause in [
         ("　", "#rewrite", "文を入力してください。"),
         ("hello", "#rewrite", "日本語の文を"),
-        ("ぬぽぺ", "#rewrite", "この文の言葉に"),
+        ("hello", "#check", "日本語の文を"),
+        ("ぬぽぺ。", "#rewrite", "この文の言葉に"),
         ("雨が降ったので、" * 60, "#rewrite", "一文が長すぎます"),
         ("あ" * 2001, "#rewrite", "長すぎます。2,000 文字以内"),
         ("あ" * 20_001, "#check", "長すぎます。20,000 文字以内"),
@@ -119,6 +230,19 @@ def test_each_cause_is_given_in_japanese(visit):
         assert ask(page, text, button).startswith(cause)
     page.route("**/api/*", lambda route: route.abort())
     assert ask(page, RAIN, "#rewrite").startswith("サーバーにつながりません")
+
+
+def test_a_broken_response_is_worded_too(visit):
+    page, broken = visit(), "サーバーの応答を読み取れません"
+    for response, cause in [
+        ({"content_type": "application/json", "body": '{"source": "雨'}, broken),
+        ({"json": {}}, broken),
+        ({"status": 502, "content_type": "text/html", "body": "<h1>Bad Gateway</h1>"}, broken),
+        ({"status": 503, "body": "Service Unavailable"}, "混み合っています"),
+        ({"status": 422, "json": {"error": "a new fault"}}, "うまくいきませんでした（a new fault）"),
+    ]:
+        page.route("**/api/{generate,detect}", lambda route, _, response=response: route.fulfill(**response))
+        assert ask(page, RAIN, "#rewrite").startswith(cause) and ask(page, RAIN, "#check").startswith(cause)
 
 
 def test_a_later_question_replaces_a_slow_one(visit):
@@ -137,6 +261,7 @@ def test_a_phone_needs_no_sideways_scroll(visit):
     page.get_by_role("button", name="週末に").tap()
     expect(page.locator("#results li").first).to_be_in_viewport()
     ask(page, f"https://a.test/{'x' * 80} で傘を買った。", "#check")
-    page.tap("summary")
+    for summary in page.locator("summary").all():
+        summary.tap()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
-    assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
+    assert min(button.bounding_box()["height"] for button in page.locator("button:visible, select").all()) >= 44

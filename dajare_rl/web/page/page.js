@@ -1,117 +1,120 @@
-// Users' text enters the page only as text nodes.
+// The page's state, how it is drawn, and what each control does to it.
 
+import { card, mark } from "./cards.js";
+import { another, causeOf, check, rewrite } from "./questions.js";
 import { WORDS, wordCause } from "./words.js";
 
-const FEW = 5;
-const MANY = 12;
 const byId = (id) => document.getElementById(id);
+const fields = [byId("text"), ...document.querySelectorAll("select")];
+const [, ...options] = fields;
 
-let language = new URLSearchParams(location.search).get("lang") ?? navigator.language.slice(0, 2);
-if (!Object.hasOwn(WORDS, language)) language = "en";
-// What the output shows: nothing, {working}, {cause}, {source, candidates, more} or {detection}.
-let view = {};
-let pending = new AbortController();
-
-async function post(path, body, signal) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
-  const response = await fetch(`api/${path}`, request).catch(() => {
-    throw new Error("the server does not answer; check that dajare serve is running");
-  });
-  const isJson = response.headers.get("Content-Type") === "application/json";
-  const answer = isJson ? await response.json() : { error: (await response.text()) || `error ${response.status}` };
-  if (answer.error) throw new Error(answer.error);
-  return answer;
+// A browser may forbid storage, or have none left. The page then works without a memory.
+function recall(storage, key) {
+  try {
+    return JSON.parse(window[storage].getItem(key));
+  } catch {
+    return null;
+  }
 }
 
-async function rewrite(text, signal, n = FEW) {
-  const { source, candidates, reason } = await post("generate", { text, n }, signal);
-  if (reason) return { cause: reason };
-  const { results } = await post("detect", { texts: candidates.map((candidate) => candidate.text) }, signal);
-  const read = candidates.map((candidate, index) => ({ ...candidate, reading: results[index].reading }));
-  return { source, candidates: read, more: n === FEW && read.length === FEW };
+function remember(storage, key, value) {
+  try {
+    window[storage].setItem(key, JSON.stringify(value));
+  } catch {}
 }
 
-async function check(text, signal) {
-  return { detection: await post("detect", { text }, signal) };
+const preferred = [new URLSearchParams(location.search).get("lang"), recall("localStorage", "language"), navigator.language.slice(0, 2)];
+let language = preferred.find((name) => Object.hasOwn(WORDS, name)) ?? "en";
+
+// All of this outlives a reload. `values` are the fields' own, and `undo` is the state before an example was tapped.
+// A view has `cards` or a `cause`. A check's has a `verdict`, and a rewrite's has `text`, `controls`, `words`, `more`
+// and perhaps a `notice` about the last wish for another.
+let state = recall("sessionStorage", "state") ?? { values: [], view: {} };
+let pending = null;
+
+function update(change) {
+  state = { ...state, values: fields.map((field) => field.value), ...change };
+  remember("sessionStorage", "state", state);
 }
 
-// Only the latest question is answered, and the server drops the work for an earlier one.
-async function ask(question) {
-  pending.abort();
-  const { signal } = (pending = new AbortController());
-  show({ ...view, cause: undefined, working: true });
-  const answer = await question(signal).catch((error) => ({ cause: error.message }));
-  if (signal.aborted) return;
-  show(answer);
-  byId("status").scrollIntoView({ block: "nearest" });
+function fill() {
+  fields.forEach((field, index) => (field.value = state.values[index] ?? ""));
 }
 
-function mark(text, className) {
-  return Object.assign(document.createElement("mark"), { textContent: text, className });
-}
-
-// Spans count code points, and a string's own indices count an emoji twice. The two spans may overlap.
-function marked(text, spans) {
-  const characters = Array.from(text);
-  const cuts = [...new Set([0, ...spans.flat(), characters.length])].sort((a, b) => a - b);
-  return cuts.slice(1).map((end, index) => {
-    const piece = characters.slice(cuts[index], end).join("");
-    const roles = ["anchor", "echo"].filter((_, n) => spans[n] && spans[n][0] < end && end <= spans[n][1]);
-    return roles.length ? mark(piece, roles.join(" ")) : piece;
-  });
-}
-
-function card({ text, spans, reading, score }) {
-  const item = byId("card").content.firstElementChild.cloneNode(true);
-  const sentence = item.querySelector(".sentence");
-  sentence.append(...marked(text, spans));
-  item.querySelector(".reading").textContent = reading;
-  item.querySelector("meter").value = score;
-  item.querySelector(".score").textContent = score.toFixed(2);
-  item.querySelector(".copy").addEventListener("click", async ({ currentTarget: button }) => {
-    try {
-      await navigator.clipboard.writeText(text);
-      button.textContent = WORDS[language].copied;
-    } catch {
-      // Over plain HTTP from another machine, as from a phone, a page has no clipboard.
-      getSelection().selectAllChildren(sentence);
-      button.textContent = WORDS[language].selected;
-    }
-    setTimeout(() => (button.textContent = WORDS[language].copy), 2000);
-  });
-  return item;
-}
-
-function heading({ working, cause, candidates, detection }, words) {
-  if (working) return words.working;
+function heading({ cause, verdict, cards }, words) {
+  if (pending) return words.working;
   if (cause) return wordCause(cause, language);
-  if (detection) return detection.is_pun ? words.pun : words.noPun;
-  return candidates ? words.candidates(candidates.length) : "";
+  if (verdict) return words[verdict];
+  return cards ? words.candidates(cards.length) : "";
 }
 
-function show(next) {
-  view = next;
-  const words = WORDS[language];
-  const items = view.candidates ?? (view.detection ? [view.detection] : []);
-  byId("status").textContent = heading(view, words);
-  byId("status").classList.toggle("cause", Boolean(view.cause));
-  byId("results").replaceChildren(...items.map(card));
-  byId("results").classList.toggle("ranked", Boolean(view.candidates));
-  byId("results").setAttribute("aria-busy", Boolean(view.working));
-  byId("more").hidden = !view.more;
-  byId("legend").hidden = !items.length;
-  const key = [mark(words.anchor, "anchor"), " ", mark(words.echo, "echo"), " ", words.rewriteScore];
-  byId("legend").replaceChildren(...(view.candidates ? key : [words.checkScore]));
+// The buttons stay while the words do, so that the one just pressed keeps the focus.
+function drawWords(offered, chosen) {
+  const buttons = () => [...byId("words").querySelectorAll("button")];
+  if (String(buttons().map((button) => button.textContent)) !== String(offered)) {
+    const plain = { type: "button", className: "quiet", lang: "ja" };
+    const made = offered.map((word) => Object.assign(document.createElement("button"), plain, { textContent: word }));
+    byId("words").replaceChildren(byId("words-label"), ...made);
+  }
+  for (const button of buttons()) button.setAttribute("aria-pressed", button.textContent === chosen);
+  byId("words").hidden = !offered.length;
+}
+
+function draw() {
+  const [{ view }, words] = [state, WORDS[language]];
+  const [cards, declined] = [view.cards ?? [], /^declined/.test(view.cause)];
   document.documentElement.lang = language;
   byId("language").lang = language === "ja" ? "en" : "ja";
   for (const element of document.querySelectorAll("[data-word]")) element.textContent = words[element.dataset.word];
+  const chosen = options.filter((select) => select.value).map((select) => select.selectedOptions[0].text);
+  byId("chosen").textContent = chosen.join(" / ");
+  byId("undo").hidden = !state.undo;
+  byId("status").textContent = heading(view, words);
+  byId("status").classList.toggle("cause", Boolean(view.cause) && !pending);
+  byId("anyway").hidden = !declined;
+  drawWords((!declined && view.words) || [], view.controls?.on);
+  byId("results").replaceChildren(...cards.map((one) => card(one, words)));
+  byId("results").classList.toggle("ranked", !view.verdict);
+  byId("results").setAttribute("aria-busy", Boolean(pending));
+  byId("notice").textContent = view.notice ? wordCause(view.notice, language) : "";
+  byId("more").hidden = !view.more;
+  byId("legend").hidden = !cards.length;
+  const key = [mark(words.anchor, "anchor"), " ", mark(words.echo, "echo"), " ", words.rewriteScore];
+  byId("legend").replaceChildren(...(view.verdict ? [words.checkScore] : key));
+}
+
+// Only the latest question is answered, and the server drops the work for an earlier one.
+async function ask(question, place = byId("status")) {
+  pending?.abort();
+  const { signal } = (pending = new AbortController());
+  draw();
+  const view = await question(signal).catch((error) => ({ cause: causeOf(error) }));
+  if (signal.aborted) return;
+  pending = null;
+  update({ view });
+  draw();
+  place.scrollIntoView({ block: "nearest" });
+}
+
+// `wishes` hold for this text alone: the word that was tapped, and leave to joke on a grave matter.
+function askForPuns(text, { on, allow_sensitive } = {}) {
+  const { form, register, max_added } = Object.fromEntries(options.map(({ name, value }) => [name, value || undefined]));
+  const controls = { on, allow_sensitive, form, register, max_added: max_added && Number(max_added) };
+  return ask((signal) => rewrite(text, controls, signal));
+}
+
+function askAgain(change) {
+  return askForPuns(state.view.text, { ...state.view.controls, ...change });
 }
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const question = event.submitter === byId("check") ? check : rewrite;
-  ask((signal) => question(byId("text").value, signal));
+  const text = byId("text").value;
+  if (event.submitter === byId("check")) ask((signal) => check(text, signal));
+  else askForPuns(text);
 });
+
+byId("text").addEventListener("input", () => update({}));
 
 byId("text").addEventListener("keydown", (event) => {
   // Enter also confirms a kanji conversion. Safari ends the composition first, and tells only by the key code.
@@ -120,25 +123,55 @@ byId("text").addEventListener("keydown", (event) => {
   byId(event.ctrlKey || event.metaKey ? "check" : "rewrite").click();
 });
 
-for (const button of document.querySelectorAll("[data-example]")) {
+byId("options").addEventListener("change", () => {
+  update({});
+  if (state.view.text) askAgain({});
+  else draw();
+});
+
+const examples = [...document.querySelectorAll("[data-example]")];
+for (const button of examples) {
   button.addEventListener("click", () => {
+    const typed = byId("text").value;
+    const isOwn = typed.trim() && !examples.some((example) => example.textContent === typed);
+    const undo = isOwn ? { values: state.values, view: state.view } : state.undo;
     byId("text").value = button.textContent;
+    update({ undo });
     byId(button.dataset.example).click();
   });
 }
 
+byId("undo").addEventListener("click", () => {
+  pending?.abort();
+  pending = null;
+  update({ ...state.undo, undo: undefined });
+  fill();
+  draw();
+  byId("text").focus();
+});
+
+byId("words").addEventListener("click", ({ target }) => {
+  if (!target.matches("button")) return;
+  askAgain({ on: target.textContent === state.view.controls.on ? undefined : target.textContent });
+});
+
+byId("anyway").addEventListener("click", async () => {
+  await askAgain({ allow_sensitive: true });
+  byId("results").firstElementChild?.focus(); // the button is gone, and the keyboard's place would go with it
+});
+
 byId("more").addEventListener("click", async () => {
-  const { source } = view;
-  await ask((signal) => rewrite(source, signal, MANY));
-  if (view.working) return;
-  // The button is gone, and the keyboard's place would go with it.
-  (byId("results").children[FEW] ?? byId("results").lastElementChild)?.focus();
+  if (pending) return; // the list is about to change
+  await ask((signal) => another(state.view, signal), byId("legend"));
+  if (!pending && state.view.notice && byId("more").hidden) byId("results").lastElementChild.focus();
 });
 
 byId("language").addEventListener("click", () => {
   language = language === "ja" ? "en" : "ja";
-  history.replaceState(null, "", `?lang=${language}`);
-  show(view);
+  remember("localStorage", "language", language);
+  history.replaceState(null, "", location.pathname); // a ?lang= would overrule the choice at the next reload
+  draw();
 });
 
-show(view);
+fill();
+draw();
