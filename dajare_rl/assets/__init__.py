@@ -9,6 +9,7 @@ LABELS = ASSETS / "data" / "labels"
 HELD_OUT = ASSETS / "data" / "held_out.tsv"
 GRADED_EXAMPLES = ASSETS / "data" / "graded_examples.tsv"
 JUDGE = ASSETS / "judge"
+TACT = ASSETS / "tact"
 TOKEN_VECTORS = ASSETS / "token_vectors.safetensors"
 TRUNK_GRAPH = ASSETS / "base" / "trunk.onnx"
 DETECTORS = {name: ASSETS / "paper_detectors" / name for name in ("cpdn", "simple-cpdn")}

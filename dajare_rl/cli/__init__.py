@@ -25,6 +25,7 @@ COMMANDS = {
     "grade": ("evaluation:grade", "have your own large model grade a sheet or a report"),
     "write-pairs": ("evaluation:write_pairs", "have your own large model write pun pairs"),
     "train-judge": ("training:train_judge", "train the judge on graded rewrites"),
+    "train-tact": ("training:train_tact", "train the network that tells when a joke is unwelcome"),
     "train-encoder": ("encoder:run", "train a sentence encoder on entailment pairs"),
     "distil": ("training:distil", "distil a sentence encoder into the bundled token vectors"),
     "dpo": ("training:dpo", "tune a fine-tuned policy by DPO, as a baseline"),

@@ -12,6 +12,7 @@ from dajare_rl.meaning.config import DistillationConfig
 from dajare_rl.reward.config import JudgeConfig
 from dajare_rl.training.config import DPOConfig, FinetuneConfig, ProposeConfig
 from dajare_rl.training.ppo.config import TrainConfig, run_to_resume
+from dajare_rl.training.tact.config import TactConfig
 
 SHOWN_SENTENCES = 5
 
@@ -75,6 +76,13 @@ def train_judge(argv: Sequence[str]) -> None:
     from dajare_rl.reward.judge_training import train_judge
 
     print(json.dumps(train_judge(config)))
+
+
+def train_tact(argv: Sequence[str]) -> None:
+    config = parse_config(TactConfig, "train-tact", argv)
+    from dajare_rl.training.tact.training import train_tact
+
+    print(train_tact(config))
 
 
 def distil(argv: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from typing import Literal
 from dajare_rl.data.edits import PUNCTUATION, Edit
 from dajare_rl.generation.entries import Entry
 from dajare_rl.japanese import Span, protected_spans, words_of
+from dajare_rl.japanese.belittling import belittles
 from dajare_rl.japanese.bunsetsu import Bunsetsu, bunsetsu_of
 from dajare_rl.japanese.inflection import in_register
 from dajare_rl.japanese.register import Mood, Register, is_dialect, mood_of, register_of
@@ -68,6 +69,8 @@ def placements(sentence: Sentence, entry: Entry, anchor: Span) -> Iterator[Edit]
     if phrase is None or phrase in sentence.text or (is_dialect(entry.phrase) and not sentence.is_dialect):
         return
     text = sentence.text
+    if not entry.is_own and belittles(phrase, text):
+        return
     for start, new in _PLACERS[entry.slot](sentence, entry, anchor, phrase):
         end = start + len(entry.replaces)
         if not any(start < right and left < end for left, right in [anchor, *sentence.protected]):

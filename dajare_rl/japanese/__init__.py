@@ -6,7 +6,7 @@ Nothing here imports torch, and every call is thread-safe. Offsets are into the 
 from dajare_rl.japanese.markup import unspoken_spans
 from dajare_rl.japanese.protected import protected_spans
 from dajare_rl.japanese.sentences import paragraph_spans, sentence_spans
-from dajare_rl.japanese.tact import sensitive_topic
+from dajare_rl.japanese.tact import sensitive_topic, sensitive_topics
 from dajare_rl.japanese.text import (
     Span,
     clean,
@@ -32,6 +32,7 @@ __all__ = [
     "protected_spans",
     "reading_of",
     "sensitive_topic",
+    "sensitive_topics",
     "sentence_spans",
     "to_hiragana",
     "to_katakana",

@@ -42,17 +42,21 @@ _PATTERNS = {
     r"|(?<!\d)%[^\W\d]\w{0,15}%|\$[A-Za-z_][A-Za-z0-9_]*|&(?:[a-z]{2,8}|#x?[0-9A-Fa-f]{1,6});",
     "email": r"(?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+",
     "url": rf"(?:(?<![A-Za-z0-9+])[A-Za-z][A-Za-z0-9+]{{1,15}}://|(?<![A-Za-z0-9.-])(?:www\.(?=\w)"
+    r"|(?:localhost|\d{1,3}(?:\.\d{1,3}){3})(?=[:/])"
     rf"|(?:[A-Za-z0-9-]{{1,63}}+\.){{1,8}}(?:(?:{_DOMAINS})(?![A-Za-z0-9])|[a-z]{{2,12}}(?=/))))"
     rf"(?:[{_JAPANESE}]{{1,30}}(?=\.[a-z]))?{_ADDRESS_TAIL}",
     "path": rf"(?:(?<![A-Za-z])[A-Za-z]:[\\¥/]|\\\\|¥¥|(?<![\w.])\.\.?[\\/]|~/"
+    rf"|(?<![^\s、。「(])(?=[^\W\d]\w{{0,30}}/[^\W\d]\w{{0,30}}/(?!\S)|[a-z][a-z0-9_-]{{0,30}}/[^\W\da-z])"
     rf"|(?<![^\s、。「(:はをがにのでも])/(?={_SEGMENT}{{1,60}}/|[a-z]))"
     rf"(?:{_SEGMENT}|[\\¥/]| (?=[A-Za-z0-9() ]{{1,30}}\\))++",
+    "identifier": r"(?<![A-Za-z0-9_])[A-Za-z][A-Za-z0-9]{0,30}+_\w{1,40}(?:_[A-Za-z0-9]++(?![\w.])|\(\))",
     "emoji_code": rf"(?<![0-9A-Za-z]):(?:[A-Za-z_+-][\w+-]{{0,60}}|100|[{_JAPANESE}][\w-]{{0,14}}):(?![0-9/])",
     "mention": r"(?<![A-Za-z0-9])@(?:[A-Za-z0-9_][A-Za-z0-9_.@-]*+(?:[\w・]{1,20}(?= ))?|[\w・.-]+)",
     "kaomoji": KAOMOJI,
     "hashtag": r"(?<![A-Za-z0-9&#])#[\w・\u3099\u309a]+",
     "emphasis": r"\*{2,3}|~~(?!~)(?<![ぁ-ー~]~~)|(?<!_)__(?!_)",
-    "extension": r"(?<=[\w)\]】])\.(?:[a-z][a-z0-9]{0,4}|7z|PDF|JPE?G|PNG|CSV|TXT|XLSX?|DOCX?|ZIP)(?![A-Za-z0-9])",
+    "extension": r"(?<=[\w)\]】])\.(?:[a-z][a-z0-9]{0,4}|7z|PDF|JPE?G|PNG|CSV|TXT|XLSX?|DOCX?|ZIP)(?![A-Za-z0-9])"
+    rf"(?:(?=/){_ADDRESS_TAIL})?",
 }
 _MARKUP = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.MULTILINE)
 _KINDS = {"tag": Markup.FORMATTING, "emphasis": Markup.FORMATTING, "hashtag": Markup.SPOKEN}
@@ -68,7 +72,7 @@ _ENCLOSED = re.compile(
 # Japanese has no spaces, so nothing marks where a name or an address ends and the sentence goes on. These guess it.
 _PARTICLE = re.compile(r"(?<=[^ぁ-ゖ/\\¥=_#@-])(?:を|から|まで|より|って|で(?!あ)|[はがにへとも]|の(?=中|下))")
 _HONORIFIC = re.compile("さん|さま|様|くん|君|ちゃん")
-_SENTENCE_ENDING = re.compile("(?:ください|下さい|ます|です|ません|しょう|[たてねよ])$")
+_SENTENCE_ENDING = re.compile("(?:ください|下さい|ます|です|ません|[ょこよろ]う|[たてねよ])$")
 _LAST_SEPARATOR = re.compile(r".*[/\\¥=]")
 _FILE_END = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}(?![A-Za-z0-9./\\])")
 _NAME_BEFORE = re.compile(rf"(?:{_SEGMENT}|[/\\¥]|\([\w ]{{1,20}}\)|【\w{{1,20}}】)*$")

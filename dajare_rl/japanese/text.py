@@ -79,6 +79,14 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return result
 
 
+def masked(text: str, spans: Iterable[Span], mask: str) -> str:
+    """The text with `mask` in place of each character of the spans."""
+    characters = list(text)
+    for start, end in merged(spans):
+        characters[start:end] = mask * (end - start)
+    return "".join(characters)
+
+
 def _characters(text: str) -> tuple[list[str], list[str]]:
     written = regex.findall(r"\X", text)
     return written, [unicodedata.normalize("NFKC", character) for character in written]
