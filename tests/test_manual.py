@@ -14,7 +14,9 @@ def blocks(page, language="python"):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.ja.md", "docs/usage.md", "docs/training.md", "docs/corpora.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "README.ja.md", "docs/usage.md", "docs/training.md", "docs/corpora.md", "docs/text.md"]
+)
 def test_the_python_examples_run(name):
     examples = blocks(ROOT / name)
     assert examples

@@ -1,5 +1,6 @@
 """The network of `dajare_rl.japanese.tact`, in torch and for batches."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -41,4 +42,4 @@ class Student(torch.nn.Module):
 
 
 def _initial(inputs: int, outputs: int) -> torch.Tensor:
-    return torch.randn(inputs, outputs) / (2 * inputs**0.5)
+    return torch.randn(inputs, outputs) / (2 * math.sqrt(inputs))

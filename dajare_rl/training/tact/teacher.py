@@ -34,7 +34,7 @@ class Teacher:
         base = LanguageModel.load("base")
         self.format, self.model = base.format, base.causal_lm.to(self.device)
         trunk = self.model.base_model
-        trunk.h = trunk.get_submodule("h")[:LAYERS]  # type: ignore[index]
+        trunk.h = trunk.get_submodule("h")[:LAYERS]
         trunk.get_input_embeddings().requires_grad_(False)
         self.head = torch.nn.Linear(2 * self.model.config.hidden_size, 1, device=self.device)
 

@@ -43,7 +43,7 @@ def train_tact(config: TactConfig) -> Path:
 def read_examples(folder: Path) -> dict[str, int]:
     """From each example to the index of its topic."""
     labels = {**{topic: index for index, topic in enumerate(TOPICS)}, "light": NO_TOPIC, "ordinary": NO_TOPIC}
-    examples = {}
+    examples: dict[str, int] = {}
     for name, label in labels.items():
         path = folder / f"{name.replace(' ', '_')}.txt"
         # Only one sentence of a grave line need be grave, so its sentences are learned together.
