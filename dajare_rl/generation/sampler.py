@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from dajare_rl.generation.choices import FLOOR
-from dajare_rl.models.language_model import all_logits, candidate_logits, hidden_states
+from dajare_rl.models.language_model import all_logits, candidate_logits
 from dajare_rl.models.prompt import Ids
+from dajare_rl.models.torch_network import tree_states
+from dajare_rl.models.trees import TokenTree
 
 Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -96,16 +99,15 @@ def replay(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """`model`'s log-probabilities over each step's stored candidates, [steps, k], and its states, [steps, width].
 
-    The steps of all episodes are laid end to end. Logits are computed for the candidates alone.
+    The steps of all episodes are laid end to end. The samples of one prompt make one tree, so the prompt and the
+    words that they begin with are read once. Logits are computed for the candidates alone.
     """
-    hidden = hidden_states(model, [episode.ids[:-1] for episode in episodes])
-    longest = hidden.shape[1]
-    steps = [
-        row * longest + position
-        for row, episode in enumerate(episodes)
-        for position in range(len(episode.prompt) - 1, len(episode.ids) - 1)
-    ]
-    states = hidden.flatten(0, 1).index_select(0, torch.tensor(steps, device=hidden.device))
+    trees = {episode.prompt: TokenTree() for episode in episodes}
+    nodes = [trees[own.prompt].add(own.ids[:-1])[len(own.prompt) - 1 :] for own in episodes]
+    starts = dict(zip(trees, accumulate(map(len, trees.values()), initial=0), strict=False))
+    steps = [starts[episode.prompt] + node for episode, own in zip(episodes, nodes, strict=True) for node in own]
+    hidden = torch.cat(tree_states(model, list(trees.values())))
+    states = hidden.index_select(0, torch.tensor(steps, device=hidden.device))
     logits = candidate_logits(model, states, torch.cat([episode.candidates for episode in episodes]))
     bias = torch.cat([episode.bias for episode in episodes])
     return ((logits + bias) / temperature).log_softmax(1), states

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from dajare_rl.errors import DajareError
-from dajare_rl.models.language_model import by_length
+from dajare_rl.models.prompt import Ids
 from dajare_rl.training.ppo import maths
 from dajare_rl.training.ppo.config import PPOConfig
 from dajare_rl.training.ppo.games import EditGame, Episode, Game
@@ -54,23 +54,26 @@ def _taken(log_probabilities: Tensor, episodes: Sequence[Episode]) -> Tensor:
     return log_probabilities.gather(1, torch.cat([episode.choices for episode in episodes])[:, None])[:, 0]
 
 
-def _sharing_a_pass(episodes: Sequence[Episode]) -> list[list[int]]:
-    """The episodes' indices, grouped by the tokens that a replay reads."""
+def _grouped(keys: Sequence[Ids]) -> list[list[int]]:
     groups = defaultdict(list)
-    for index, episode in enumerate(episodes):
-        groups[episode.ids].append(index)
+    for index, key in enumerate(keys):
+        groups[key].append(index)
     return list(groups.values())
 
 
 def _micro_batches(episodes: Sequence[Episode], config: PPOConfig) -> list[list[int]]:
-    groups = _sharing_a_pass(episodes)
-    batches = by_length([len(episodes[group[0]].ids) for group in groups], config.micro_batch_size)
-    return [[index for group in batch for index in groups[group]] for batch in batches]
+    """Indices, sorted so that one prompt's episodes share a pass and little is padding. Equal sequences count once."""
+    sequences, tokens = _grouped([episode.ids for episode in episodes]), Counter[Ids]()
+    for group in sequences:
+        tokens[episodes[group[0]].prompt] += len(episodes[group[0]].ids)
+    sequences.sort(key=lambda group: (tokens[episodes[group[0]].prompt], episodes[group[0]].prompt))
+    starts = range(0, len(sequences), config.micro_batch_size)
+    return [[index for group in sequences[start:][: config.micro_batch_size] for index in group] for start in starts]
 
 
 def _minibatches(experiences: Sequence[Experience], count: int, rng: random.Random) -> list[list[Experience]]:
-    """Equal shares in a random order, which keeps together the episodes that share a pass."""
-    groups = _sharing_a_pass([item.episode for item in experiences])
+    """Equal shares in a random order, which keeps together the episodes of one prompt."""
+    groups = _grouped([item.episode.prompt for item in experiences])
     order = [experiences[index] for group in rng.sample(groups, len(groups)) for index in group]
     return [order[share * len(order) // count : (share + 1) * len(order) // count] for share in range(count)]
 
