@@ -24,12 +24,12 @@ from sklearn.preprocessing import StandardScaler
 from dajare_rl.data.labels import load_labels
 from dajare_rl.generation.written import content_kept
 from dajare_rl.io.records import read_table
+from dajare_rl.meaning.encoder.config import RECIPES, EncoderConfig
+from dajare_rl.meaning.encoder.entailment import read_entailments
+from dajare_rl.meaning.encoder.networks import Encoder, build_encoder, pair_features
+from dajare_rl.meaning.encoder.trainer import accuracy, find_substitutes, fit
 from dajare_rl.models.encoders import paired_vectors
 from dajare_rl.models.language_model import autocast
-from dajare_rl.training.encoder.config import RECIPES, EncoderConfig
-from dajare_rl.training.encoder.entailment import read_entailments
-from dajare_rl.training.encoder.networks import Encoder, build_encoder, pair_features
-from dajare_rl.training.encoder.trainer import accuracy, find_substitutes, fit
 
 CPU = torch.device("cpu")
 PAPER = [f"{basis}:{epsilon}" for basis in ("neighbours", "language-model", "standard") for epsilon in (0.1, 5.0)]

@@ -1,7 +1,8 @@
-"""The one loop for supervised training: AdamW, a warm-up and a linear decay, and clipped gradients."""
+"""The one loop for supervised training, with the batches and the schedule that most of its users share."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 import torch
@@ -26,28 +27,46 @@ def shuffled_batches(
     return batches[:wanted]
 
 
-def minimise(
+def descend(
     loss_of: Callable[[Example], torch.Tensor],
-    batches: Sequence[Example],
-    groups: Iterable[dict[str, Any]],
-    name: str,
-    max_grad_norm: float = 1.0,
-) -> list[float]:
-    """Take a step for each batch, and return the losses. `groups` are AdamW's, each with `params` and a peak `lr`."""
-    optimizer = torch.optim.AdamW(list(groups), weight_decay=0.0, fused=True)
-    warm_up = max(1, round(WARM_UP_SHARE * len(batches)))
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / warm_up, (len(batches) - step) / max(1, len(batches) - warm_up))
-    )
-    losses = []
-    for batch in tqdm(batches, desc=name, unit="step", mininterval=1):
+    batches: Iterable[Example],
+    clipped: Sequence[Sequence[torch.Tensor]],
+    step: Callable[[int], object],
+) -> Iterator[float]:
+    """Yield each batch's loss. Each group in `clipped` is clipped by itself, and `step` is given the step's number."""
+    for number, batch in enumerate(batches):
         loss = loss_of(batch)
         loss.backward()
-        norms = [torch.nn.utils.clip_grad_norm_(group["params"], max_grad_norm) for group in optimizer.param_groups]
-        if not all(norm.isfinite() for norm in norms):
-            raise DajareError("the gradient is not finite; lower the learning rate")
+        clip_gradients(clipped)
+        step(number)
+        for weights in chain(*clipped):
+            weights.grad = None
+        yield loss.item()
+
+
+def clip_gradients(groups: Iterable[Iterable[torch.Tensor]], norm: float = 1.0) -> None:
+    """Refuses gradients that are not finite, before a step could spoil the weights."""
+    if not all(torch.nn.utils.clip_grad_norm_(group, norm).isfinite() for group in groups):
+        raise DajareError("the gradient is not finite; lower the learning rate")
+
+
+def linear_steps(optimizer: torch.optim.Optimizer, steps: int, warm_up: int) -> Callable[[int], object]:
+    """A `step` whose rates rise to the optimiser's over `warm_up` steps, and then fall in a straight line to 0."""
+    peaks = [group["lr"] for group in optimizer.param_groups]
+
+    def step(number: int) -> None:
+        for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+            group["lr"] = peak * min((number + 1) / max(1, warm_up), (steps - number) / max(1, steps - warm_up))
         optimizer.step()
-        optimizer.zero_grad()
-        schedule.step()
-        losses.append(loss.item())
-    return losses
+
+    return step
+
+
+def minimise(
+    loss_of: Callable[[Example], torch.Tensor], batches: Sequence[Example], groups: Iterable[dict[str, Any]], name: str
+) -> list[float]:
+    """`descend` with AdamW. Each of its `groups` has `params` and a peak `lr`."""
+    optimizer = torch.optim.AdamW(list(groups), weight_decay=0.0, fused=True)
+    step = linear_steps(optimizer, len(batches), max(1, round(WARM_UP_SHARE * len(batches))))
+    shown = tqdm(batches, desc=name, unit="step", mininterval=1)
+    return list(descend(loss_of, shown, [group["params"] for group in optimizer.param_groups], step))

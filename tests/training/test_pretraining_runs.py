@@ -76,9 +76,9 @@ def test_packed_perplexity_is_that_of_each_sentence_alone(tiny, monkeypatch, att
 
 def test_the_mix_of_formats(tiny):
     corpus = Corpus([Source("a", (1, 1), SENTENCES, [])], [("夕飯は何にしようか。", "晩ご飯は何にしようか。")])
-    sample = list(islice(Examples(corpus, Slots(), tiny.format).stream(Random(0), 0), 500))
+    sample = list(islice(Examples(corpus, Slots(), tiny.format).stream(Random(0), 0), 5000))
     marks = Counter(prompt[-1] for prompt, _ in sample)
-    assert 230 < marks[1] < 310 and 170 < marks[4] < 240 and 15 < marks[5] < 45
+    assert 2300 < marks[1] < 3100 and 1700 < marks[4] < 2400 and 150 < marks[5] < 450
     plans = [(prompt, rest[: rest.index(5)], rest[rest.index(5) :]) for prompt, rest in sample if prompt[-1] == 4]
     texts = [tuple(map(tiny.format.decode, plan)) for plan in plans]
     assert all(keyword in target and keyword not in source for source, keyword, target in texts)
@@ -106,7 +106,7 @@ def test_muon_in_float32_takes_nearly_the_same_step(tiny, monkeypatch):
         torch.manual_seed(0)
         for weights in model.parameters():
             weights.grad = torch.randn_like(weights)
-        assert Optimizer(model).step(0.01)
+        Optimizer(model).step(0.01)
         pairs = list(zip(model.parameters(), tiny.network.parameters(), strict=True))
         assert not any(torch.equal(*pair) for pair in pairs)
         steps.append(torch.cat([(new - old).flatten() for new, old in pairs if 1000 < new.numel() < 5000]))
@@ -155,7 +155,7 @@ def test_an_interrupted_run_keeps_its_model(text, tmp_path, monkeypatch, capsys,
 def test_a_run_that_diverges_keeps_its_last_good_model(text, tmp_path, monkeypatch, capsys, rate):
     monkeypatch.setattr(trainer, "rate_share", lambda step, _: rate if step == 4 else 1.0)
     assert pretrain(text, tmp_path, "--steps 100 --save_every 3") == 2
-    assert "lower --learning_rate" in capsys.readouterr().err
+    assert "lower the learning rate" in capsys.readouterr().err
     assert LanguageModel.load(tmp_path).settings["pretraining"]["step"] == 3
 
 

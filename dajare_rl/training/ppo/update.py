@@ -11,8 +11,8 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from dajare_rl.errors import DajareError
 from dajare_rl.models.prompt import Ids
+from dajare_rl.models.supervised import clip_gradients
 from dajare_rl.training.ppo import maths
 from dajare_rl.training.ppo.config import PPOConfig
 from dajare_rl.training.ppo.games import EditGame, Episode, Game
@@ -140,11 +140,7 @@ def learn(
                     accelerator.backward(loss / steps)
                 totals.update(sums)
             # Each has its own norm, so that a large value error does not shrink the policy's step.
-            norms = [
-                nn.utils.clip_grad_norm_(group["params"], config.max_grad_norm) for group in optimizer.param_groups
-            ]
-            if not all(norm.isfinite() for norm in norms):
-                raise DajareError("the gradient is not finite; lower the learning rate. The last checkpoint is kept")
+            clip_gradients([group["params"] for group in optimizer.param_groups], config.max_grad_norm)
             optimizer.step()
             optimizer.zero_grad()
     steps = totals.pop("steps")

@@ -39,14 +39,9 @@ class Optimizer:
         self._muon = torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
         self._adamw = torch.optim.AdamW(groups, betas=(0.9, 0.95), fused=True)
 
-    def step(self, rate: float) -> bool:
-        """Apply and clear the gradients. If they are not finite, change nothing and return False."""
-        if not torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0).isfinite():
-            return False
+    def step(self, rate: float) -> None:
         for group in self._muon.param_groups + self._adamw.param_groups:
             group["lr"] = rate
         with nullcontext() if fast_dtype(self._model.device) == torch.bfloat16 else _KeepFloat32():
             self._muon.step()
         self._adamw.step()
-        self._model.zero_grad()
-        return True

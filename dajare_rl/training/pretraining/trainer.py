@@ -26,6 +26,7 @@ from dajare_rl.io.folders import claim, staged
 from dajare_rl.models.devices import choose_device
 from dajare_rl.models.language_model import LanguageModel, autocast
 from dajare_rl.models.prompt import PromptFormat
+from dajare_rl.models.supervised import descend
 from dajare_rl.training.pretraining.batches import IGNORED, Batches, Examples, pack, plain
 from dajare_rl.training.pretraining.config import PretrainConfig
 from dajare_rl.training.pretraining.corpus import Corpus
@@ -108,15 +109,16 @@ class Trainer:
         start_method = "fork" if config.workers else None
         loader = DataLoader(batches, batch_size=None, num_workers=config.workers, multiprocessing_context=start_method)
         print(f"Training {self.model.num_parameters():,} parameters for {self.steps:,} steps.", file=sys.stderr)
+        steps = descend(
+            lambda batch: token_losses(self.model.train(), batch).mean(),
+            tqdm(loader, "pretraining", unit="step", disable=None),
+            [list(self.model.parameters())],
+            lambda number: optimizer.step(config.learning_rate * rate_share(number, self.steps)),
+        )
         done, losses = 0, []
         try:
-            for batch in tqdm(loader, "pretraining", unit="step", disable=None):
-                loss = token_losses(self.model.train(), batch).mean()
-                loss.backward()
-                if not optimizer.step(config.learning_rate * rate_share(done, self.steps)):
-                    raise DajareError(f"the gradient is not finite at step {done + 1}; lower --learning_rate")
-                done += 1
-                losses.append(loss.item())
+            for done, loss in enumerate(steps, 1):
+                losses.append(loss)
                 if done % config.save_every == 0 or done == self.steps:
                     self.metrics.append({"step": done, "loss": round(fmean(losses), 4)} | self._perplexities())
                     self._save(done)
@@ -143,7 +145,7 @@ class Trainer:
     def _save(self, step: int) -> None:
         half = copy.deepcopy(self.model).to("cpu", torch.float16)
         if not all(weights.isfinite().all() for weights in half.parameters()):
-            raise DajareError(f"the weights have outgrown float16 at step {step}; lower --learning_rate")
+            raise DajareError(f"the weights have outgrown float16 at step {step}; lower the learning rate")
         settings = json.loads(json.dumps(asdict(self.config), default=str))
         del settings["output"]
         record = {"pretraining": {"step": step, "steps": self.steps}}

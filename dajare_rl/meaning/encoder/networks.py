@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from transformers import BatchEncoding, PreTrainedModel, PreTrainedTokenizerBase
 
 from dajare_rl.errors import DajareError
+from dajare_rl.meaning.encoder.config import EncoderConfig
+from dajare_rl.meaning.encoder.entailment import LABELS
 from dajare_rl.models.encoders import TokenEncoder, load_sentence_encoder
 from dajare_rl.models.folder import locate
-from dajare_rl.training.encoder.config import EncoderConfig
-from dajare_rl.training.encoder.entailment import LABELS
 
 BILSTM_TOKENS = 256
 CLASSIFIER_WIDTH = 512

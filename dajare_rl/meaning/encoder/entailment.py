@@ -8,7 +8,7 @@ from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_table
 from dajare_rl.io.text import read_text
 from dajare_rl.japanese import normalize
-from dajare_rl.training.encoder.config import EncoderConfig
+from dajare_rl.meaning.encoder.config import EncoderConfig
 
 LABELS = ("entailment", "neutral", "contradiction")
 JAPANESE_LABELS = dict(zip(("含意", "中立", "矛盾"), LABELS, strict=True))

@@ -11,18 +11,17 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
-from transformers import get_linear_schedule_with_warmup
 
 from dajare_rl.adversarial.bases import regularized_loss
 from dajare_rl.adversarial.substitutes import likely_words, nearest_words
-from dajare_rl.errors import DajareError
 from dajare_rl.io.folders import claim, staged
+from dajare_rl.meaning.encoder.config import EncoderConfig
+from dajare_rl.meaning.encoder.entailment import LABELS, Entailment
+from dajare_rl.meaning.encoder.networks import Encoder, Inputs, build_classifier, build_encoder, pair_features
 from dajare_rl.models.devices import choose_device
 from dajare_rl.models.encoders import paired_vectors
 from dajare_rl.models.language_model import LanguageModel, autocast, by_length
-from dajare_rl.training.encoder.config import EncoderConfig
-from dajare_rl.training.encoder.entailment import LABELS, Entailment
-from dajare_rl.training.encoder.networks import Encoder, Inputs, build_classifier, build_encoder, pair_features
+from dajare_rl.models.supervised import descend, linear_steps
 
 CLASSIFIER_RATE = 2e-3
 COSINE_SCALE = 20
@@ -77,7 +76,6 @@ def fit(
     optimizer = torch.optim.AdamW(weights, config.recipe.learning_rate, fused=True)
     optimizer.add_param_group({"params": classifier.parameters(), "lr": CLASSIFIER_RATE})
     steps = config.recipe.epochs * math.ceil(len(pairs) / config.batch_size)
-    schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
 
     def loss_of(embeddings: Tensor, inputs: Inputs, labels: Tensor) -> Tensor:
         with autocast(device):
@@ -85,8 +83,7 @@ def fit(
             loss = nn.functional.cross_entropy(classifier(pair_features(premises, hypotheses)), labels)
         return loss + config.cosine_weight * ranking_loss(torch.cosine_similarity(premises, hypotheses), labels)
 
-    encoder.model.train()
-    for batch in tqdm(_batches(config, pairs), total=steps, desc="encoder", disable=None):
+    def regularized(batch: Sequence[Entailment]) -> Tensor:
         texts = [pair.premise for pair in batch] + [pair.hypothesis for pair in batch]
         inputs = encoder.tokenize(texts, padding=True, return_tensors="pt").to(device)
         task = partial(loss_of, inputs=inputs, labels=torch.tensor([pair.label for pair in batch], device=device))
@@ -97,14 +94,12 @@ def fit(
             ids[mask] = torch.cat([substitutes[text] for text in texts]).to(device)
             targets = encoder.words(ids)
         plain = config.basis == "none"
-        loss = task(embeddings) if plain else regularized_loss(task, embeddings, mask, targets, config.epsilon)
-        if not loss.isfinite():
-            raise DajareError("training diverged; lower learning_rate or epsilon")
-        optimizer.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_([*weights, *classifier.parameters()], 1.0)
-        optimizer.step()
-        schedule.step()
+        return task(embeddings) if plain else regularized_loss(task, embeddings, mask, targets, config.epsilon)
+
+    encoder.model.train()
+    batches = tqdm(_batches(config, pairs), total=steps, desc="encoder", disable=None)
+    step = linear_steps(optimizer, steps, steps // 10)
+    list(descend(regularized, batches, [[*weights, *classifier.parameters()]], step))
     encoder.model.eval()
     return classifier
 

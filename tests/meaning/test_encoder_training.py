@@ -12,11 +12,11 @@ from transformers import AutoTokenizer, BertConfig, BertModel
 
 from dajare_rl.cli import main
 from dajare_rl.errors import DajareError
+from dajare_rl.meaning.encoder.config import EncoderConfig
+from dajare_rl.meaning.encoder.entailment import Entailment, load_split, read_entailments
+from dajare_rl.meaning.encoder.networks import build_encoder, pair_features
+from dajare_rl.meaning.encoder.trainer import find_substitutes, fit, ranking_loss, train_encoder
 from dajare_rl.reward.similarity import similarity_reward
-from dajare_rl.training.encoder.config import EncoderConfig
-from dajare_rl.training.encoder.entailment import Entailment, load_split, read_entailments
-from dajare_rl.training.encoder.networks import build_encoder, pair_features
-from dajare_rl.training.encoder.trainer import find_substitutes, fit, ranking_loss, train_encoder
 
 CPU = torch.device("cpu")
 HEADER = "premise\thypothesis\tlabel\n"
@@ -120,7 +120,7 @@ def test_the_command_makes_a_similarity_reward(pairs, tmp_path, capsys):
 
 
 def test_divergence_is_reported_and_nothing_is_saved(config):
-    with pytest.raises(DajareError, match="diverged"):
+    with pytest.raises(DajareError, match="not finite"):
         train_encoder(replace(config, architecture="transformer", learning_rate=1e30), *load_split(config))
     assert list(config.output.iterdir()) == []
 
