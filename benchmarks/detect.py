@@ -1,22 +1,25 @@
-"""A detector's accuracy on labelled files, held-out pun pairs and repeated nouns, and how much style sways it.
+"""What a detector accepts at its threshold, and its recall beside others' at equal false alarms.
 
-    python benchmarks/detect.py FILE... [--model DIR] [--halves]
+    python benchmarks/detect.py SENTENCES PUNS [--paragraphs FILE] [--rewrites FILE] [--cases FILE...] [--model DIR]
 
-A file has the columns text and label, and perhaps kind or source to report by.
+SENTENCES has the columns kind and text. PUNS and the cases have text and label, and PUNS perhaps source.
+The rewrites have rewrite and grade.
 """
 
 import argparse
-from collections.abc import Sequence
-from itertools import groupby, product
+from itertools import product
 from pathlib import Path
 
-from detect_sets import METRICS, Row, is_unread, measure, print_header, print_row, read_set
+import numpy as np
+from detect_sets import Row, dajudge_scores, grouped, print_header, print_recalls, read_set
+from scipy.stats import binomtest
 
 from dajare_rl.classifier import Detector
-from dajare_rl.data.pairs import load_pairs, split_pairs
-from dajare_rl.japanese import has_kanji, to_katakana, words_of
+from dajare_rl.classifier.detector import THRESHOLD
+from dajare_rl.io.records import read_sentences, read_table
+from dajare_rl.japanese import to_katakana
+from dajare_rl.phonetics.echoes import find_echoes_of
 
-BANDS = ((0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 1.01))
 NOUNS = (
     "狼:おおかみ 羊:ひつじ 猪:いのしし 栗鼠:りす 鴨:かも 燕:つばめ 鯖:さば 鮪:まぐろ 蝶:ちょう 蛍:ほたる "
     "竹:たけ 松:まつ 菊:きく 芋:いも 豆:まめ 葱:ねぎ 餅:もち 飴:あめ 塩:しお 味噌:みそ "
@@ -38,79 +41,42 @@ def repeats() -> list[Row]:
     ]
 
 
-def held_out_pairs() -> list[Row]:
-    rows = []
-    for pair in split_pairs(load_pairs())[1]:
-        shares_kanji = any(has_kanji(character) for character in set(pair.anchor) & set(pair.echo))
-        kind = "pun whose words share a kanji" if shares_kanji else "pun"
-        rows += [{"text": pair.pun, "label": "1", "kind": kind}, {"text": pair.source, "label": "0", "kind": "plain"}]
-    return list({row["text"]: row for row in rows}.values())
-
-
-def toggle_masu(text: str) -> str:
-    """Turn a final 〜ます or 〜ました into the plain form. Other text is left as it is."""
-    words = [word for word in words_of(text) if word.reading]
-    for n, word in enumerate(words[-2:], len(words) - 2):
-        if n > 0 and word.lemma == "ます" and words[n - 1].pos == "動詞":
-            verb = words[n - 1]
-            plain = {"為る": "する", "居る": "いる", "有る": "ある", "成る": "なる"}.get(verb.lemma, verb.lemma)
-            return text[: verb.start] + plain
-    return text
-
-
-def toggle(text: str, ending: str) -> str:
-    bare = text.rstrip("。")
-    if ending == "。":
-        return bare if bare != text else text + "。"
-    return bare.removesuffix(ending) if bare.endswith(ending) else bare + ending
-
-
-def report(name: str, rows: Sequence[Row], detector: Detector, halves: bool) -> None:
-    texts = [row["text"] for row in rows]
-    detections = detector.detect(texts)
-    results = list(zip(rows, detections, strict=True))
-    parts = {"all": results}
-    if halves:
-        parts["read"] = [result for result in results if not is_unread(result[0])]
-        parts["unread"] = [result for result in results if is_unread(result[0])]
-    print_header(name, *METRICS)
-    for part, own in parts.items():
-        puns = sum(row["label"] == "1" for row, _ in own)
-        print_row(
-            f"{part}: {puns} puns, {len(own) - puns} others", [measure([r for r, _ in own], [d.score for _, d in own])]
-        )
-
-    print_header("part", "label", "group", "right")
-    for part, own in parts.items():
-        verdicts = sorted((r["label"], r.get("kind") or r.get("source", ""), d.is_pun) for r, d in own)
-        for (label, group), members in groupby(verdicts, key=lambda verdict: verdict[:2]):
-            right = [is_pun == (label == "1") for _, _, is_pun in members]
-            print(f"| {part} | {label} | {group} | {sum(right)} / {len(right)} |")
-
-    print_header("score", "texts", "mean score", "share of puns")
-    for low, high in BANDS:
-        if band := [(d.score, row["label"] == "1") for row, d in results if low <= d.score < high]:
-            score, share = (sum(column) / len(band) for column in zip(*band, strict=True))
-            print(f"| {low} to {min(high, 1)} | {len(band)} | {score:.2f} | {share:.2f} |")
-
-    print_header("added or removed", "answers changed")
-    variants = {ending: [toggle(text, ending) for text in texts] for ending in ("。", "です")}
-    for ending, changed in (variants | {"ます": list(map(toggle_masu, texts))}).items():
-        pairs = [(a, b) for a, b in zip(detections, detector.detect(changed), strict=True) if a.text != b.text]
-        print(f"| {ending} | {sum(a.is_pun != b.is_pun for a, b in pairs)} / {len(pairs)} |")
+def rule_scores(texts: list[str]) -> list[float]:
+    return [max((echo.strength for echo in echoes), default=0.0) for echoes in find_echoes_of(texts)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="*")
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("puns", type=Path)
+    parser.add_argument("--paragraphs", type=Path)
+    parser.add_argument("--rewrites", type=Path)
+    parser.add_argument("--cases", type=Path, nargs="*", default=[])
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--halves", action="store_true", help="also report the read and the unread part of each file")
+    parser.add_argument("--compare", nargs="*", default=["cpdn", "simple-cpdn"], help="other detectors, by --model")
     arguments = parser.parse_args()
+    kinds = grouped(read_table(arguments.sentences, ["kind", "text"]), "kind")
+    puns = [row for row in read_set(arguments.puns) if row["label"] == "1"]
+    sets = kinds | {"puns": [row["text"] for row in puns]} | grouped(puns, "source") | grouped(repeats(), "kind")
+    if arguments.paragraphs:
+        sets["paragraphs"] = read_sentences(arguments.paragraphs)
+    if arguments.rewrites:
+        rows = read_table(arguments.rewrites, ["rewrite", "grade"])
+        sets["usable rewrites"] = list({row["rewrite"] for row in rows if row["grade"] in ("2", "3")})
+    for path in arguments.cases:
+        sets |= {f"{path.name}, label {label}": own for label, own in grouped(read_set(path), "label").items()}
+
     detector = Detector.load(arguments.model)
-    for path in arguments.files:
-        report(path.name, read_set(path), detector, arguments.halves)
-    report("held-out pairs", held_out_pairs(), detector, halves=False)
-    report("repeated nouns", repeats(), detector, halves=False)
+    print_header("set", "texts", "with a candidate", "accepted", "95% interval", "dajudge accepts")
+    for name, texts in sets.items():
+        scores = np.array(detector.score(texts))
+        test = binomtest(int((scores >= THRESHOLD).sum()), len(texts))
+        low, high = test.proportion_ci(method="wilson")
+        cells = f"{(scores > 0).mean():.3f} | {test.statistic:.3f} | {low:.3f} to {high:.3f}"
+        print(f"| {name} | {len(texts):,} | {cells} | {np.mean(dajudge_scores(texts)):.3f} |")
+    others = {name: Detector.load(name).score for name in arguments.compare}
+    scorers = {"ours": detector.score, "rule only": rule_scores, "dajudge": dajudge_scores} | others
+    print_recalls(scorers, sets["puns"], kinds.values())
 
 
 if __name__ == "__main__":

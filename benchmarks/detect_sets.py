@@ -1,30 +1,31 @@
-"""What the detector's benchmarks share: labelled sets, the peer, and tables of means over seeds."""
+"""What the detector's benchmarks share: labelled sets, the peer, recall at a given false-alarm rate, and tables."""
 
 import statistics
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from dajare_rl.io.records import read_table
-from dajare_rl.training.classifier.metrics import classification_metrics
 
 SEEDS = (0, 1, 2)
-METRICS = ("precision", "recall", "specificity", "f1")
+RATES = (0.01, 0.03)
+RESAMPLES = 1000
 Row = Mapping[str, str]
+Scorer = Callable[[Sequence[str]], Sequence[float]]
 
 
 def read_set(path: Path) -> list[dict[str, str]]:
-    return read_table(path, ["text", "label"])
+    """A table with the columns text and label, in which \\n is a line break."""
+    return [row | {"text": row["text"].replace("\\n", "\n")} for row in read_table(path, ["text", "label"])]
 
 
-def is_unread(row: Row) -> bool:
-    """The part of a development set that is only ever measured on, and never looked at."""
-    return zlib.crc32(row["text"].encode()) % 2 == 1
-
-
-def measure(rows: Sequence[Row], scores: Sequence[float]) -> list[float]:
-    metrics = classification_metrics([row["label"] == "1" for row in rows], scores)
-    return [metrics[name] for name in METRICS]
+def grouped(rows: Iterable[Row], column: str) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.get(column, "")].append(row["text"])
+    return groups
 
 
 def dajudge_scores(texts: Sequence[str]) -> list[float]:
@@ -38,6 +39,42 @@ def dajudge_scores(texts: Sequence[str]) -> list[float]:
         except KeyError:
             scores.append(0.0)
     return scores
+
+
+def recalls(puns: np.ndarray, kinds: Sequence[np.ndarray]) -> list[float]:
+    """At each of `RATES`, for false alarms averaged over the kinds of sentence.
+
+    Ties at the threshold are broken at random, so a yes-or-no detector is credited with the share that it can afford.
+    """
+    scores = np.concatenate(kinds)
+    weights = np.concatenate([np.full(len(kind), 1 / len(kind) / len(kinds)) for kind in kinds])
+    order = np.argsort(-scores)
+    found = []
+    for rate in RATES:
+        cut = scores[order[weights[order].cumsum().searchsorted(rate)]]
+        affordable = (rate - weights[scores > cut].sum()) / weights[scores == cut].sum()
+        found.append((puns > cut).mean() + affordable * (puns == cut).mean())
+    return found
+
+
+def print_recalls(scorers: Mapping[str, Scorer], puns: Sequence[str], kinds: Iterable[Sequence[str]]) -> None:
+    """With 95% bootstrap intervals. Every scorer gets the same resamples, so the differences are paired."""
+    sets, first = [puns, *kinds], None
+    rng = np.random.default_rng(0)
+    picks = [[rng.integers(len(own), size=len(own)) for own in sets] for _ in range(RESAMPLES)]
+    print_header("detector", *(f"{what} at {rate:.0%}" for what in ("recall", "less the first") for rate in RATES))
+    for name, scorer in scorers.items():
+        scores = [np.array(scorer(texts)) for texts in sets]
+        samples = [scores, *([own[chosen] for own, chosen in zip(scores, pick, strict=True)] for pick in picks)]
+        runs = np.array([recalls(own[0], own[1:]) for own in samples])
+        first = runs if first is None else first
+        cells = [with_interval(column[0], column[1:]) for column in np.hstack([runs, runs - first]).T]
+        print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
+
+
+def with_interval(value: float, resampled: Sequence[float]) -> str:
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return f"{value:.3f} ({low:.3f} to {high:.3f})"
 
 
 def print_header(*names: str) -> None:

@@ -16,9 +16,9 @@ from pathlib import Path
 from detect_sets import dajudge_scores, print_header
 
 from dajare_rl.classifier import MAX_CHARACTERS, Detector
+from dajare_rl.classifier.training.examples import SAMPLED
 from dajare_rl.data.pairs import load_pairs
 from dajare_rl.io.records import read_sentences
-from dajare_rl.training.classifier.examples import SAMPLED
 
 LINES = 10_000
 

@@ -1,81 +1,72 @@
-"""The default detector, the paper's four, two baselines and dajudge, each trained on the bundled data with three seeds.
+"""Train variants of the detector, and compare their recall at equal false alarms.
 
-python benchmarks/detect_variants.py FILE [--no-paper]
+    python benchmarks/detect_variants.py SENTENCES PUNS VARIANT... [--seed N] [--corpus FILE...]
+
+A variant is a form of VAT for the default network, `svm`, or one of the paper's networks as in `cpdn,balanced`.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from pathlib import Path
+from typing import get_args
 
-from detect_sets import METRICS, SEEDS, dajudge_scores, is_unread, measure, print_header, print_row, read_set
+from detect import rule_scores
+from detect_sets import Scorer, grouped, print_recalls, read_set
 from scipy.sparse import hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from dajare_rl.adversarial.vat import VATConfig
+from dajare_rl.adversarial.vat import Form, VATConfig
 from dajare_rl.classifier import Detector
+from dajare_rl.classifier.training import ClassifierConfig
+from dajare_rl.classifier.training.examples import load_dataset
+from dajare_rl.classifier.training.trainer import fit, prepare
+from dajare_rl.io.records import read_table
 from dajare_rl.japanese import words_of
-from dajare_rl.phonetics.echoes import find_echoes_of
-from dajare_rl.training.classifier import ClassifierConfig
-from dajare_rl.training.classifier.examples import load_examples
-from dajare_rl.training.classifier.trainer import fit
 
-PAPER = ClassifierConfig(max_examples=30_000, epochs=3, batch_size=64, learning_rate=1e-3, vat=VATConfig(form="none"))
-RULE_THRESHOLD = 0.3
+PAPER = {"max_examples": 30_000, "epochs": 3, "batch_size": 64, "learning_rate": 1e-3, "vat": VATConfig(form="none")}
+PAPER_VARIANTS = [f"{network},{ratio}" for network in ("cpdn", "simple-cpdn") for ratio in ("natural", "balanced")]
 
 
-def network(config: ClassifierConfig, seed: int, texts: Sequence[str]) -> list[float]:
-    config = replace(config, seed=seed)
-    return Detector(fit(config, *load_examples(config))).score(texts)
-
-
-def rule(texts: Sequence[str]) -> list[float]:
-    return [max((echo.strength for echo in echoes), default=0.0) for echoes in find_echoes_of(texts)]
-
-
-def svm(seed: int, texts: Sequence[str]) -> list[float]:
+def svm(config: ClassifierConfig) -> Scorer:
     """A linear SVM on a bag of words and on the strength of the best echo."""
-    train = load_examples(replace(PAPER, seed=seed))[0]
+    train = load_dataset(replace(config, ratio="balanced", **PAPER)).train
     known = [example.text for example in train]
     words = TfidfVectorizer(analyzer=lambda text: [word.lemma for word in words_of(text)], min_df=2).fit(known)
 
-    def features(batch: Sequence[str]) -> object:
-        return hstack([words.transform(batch), [[strength] for strength in rule(batch)]]).tocsr()
+    def features(texts: Sequence[str]) -> object:
+        return hstack([words.transform(texts), [[strength] for strength in rule_scores(texts)]]).tocsr()
 
-    model = LinearSVC(C=0.1, class_weight="balanced", random_state=seed)
-    return list(
-        model.fit(features(known), [example.is_pun for example in train]).predict(features(texts)).astype(float)
-    )
+    model = LinearSVC(C=0.1, random_state=config.seed).fit(features(known), [example.is_pun for example in train])
+    return lambda texts: model.decision_function(features(texts))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--no-paper", action="store_true", help="leave out the paper's networks, which are slow")
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("puns", type=Path)
+    parser.add_argument("variants", nargs="+", choices=[*get_args(Form), "svm", *PAPER_VARIANTS])
+    parser.add_argument("--corpus", type=Path, nargs="*", default=[])
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    rows = read_set(arguments.file)
-    texts = [row["text"] for row in rows]
-    unread = [n for n, row in enumerate(rows) if is_unread(row)]
+    held_out = [arguments.sentences, arguments.puns]
+    base = ClassifierConfig(corpus=arguments.corpus, held_out=held_out, seed=arguments.seed)
+    default_rows = cache(lambda: prepare(base, load_dataset(base)))
 
-    def columns(scores: Sequence[float]) -> list[float]:
-        return [*measure(rows, scores), measure([rows[n] for n in unread], [scores[n] for n in unread])[-1]]
+    def train(variant: str) -> Scorer:
+        if variant == "svm":
+            return svm(base)
+        if variant in PAPER_VARIANTS:
+            architecture, ratio = variant.split(",")
+            config = replace(base, architecture=architecture, ratio=ratio, **PAPER)
+            return Detector(fit(config, prepare(config, load_dataset(config)))).score
+        return Detector(fit(replace(base, vat=VATConfig(form=variant)), default_rows())).score
 
-    trained: dict[str, Callable[[int, Sequence[str]], list[float]]] = {
-        "window-cpdn (default)": partial(network, ClassifierConfig()),
-        "SVM": svm,
-    }
-    for architecture in () if arguments.no_paper else ("simple-cpdn", "cpdn"):
-        for ratio in ("natural", "balanced"):
-            trained[f"{architecture}, {ratio}"] = partial(
-                network, replace(PAPER, architecture=architecture, ratio=ratio)
-            )
-    print_header("detector", *METRICS, "f1, unread part")
-    print_row("dajudge", [columns(dajudge_scores(texts))])
-    print_row("rule only", [columns([float(strength >= RULE_THRESHOLD) for strength in rule(texts)])])
-    for name, run in trained.items():
-        print_row(name, [columns(run(seed, texts)) for seed in SEEDS])
+    kinds = grouped(read_table(arguments.sentences, ["kind", "text"]), "kind")
+    puns = grouped(read_set(arguments.puns), "label")["1"]
+    print_recalls({variant: train(variant) for variant in arguments.variants}, puns, kinds.values())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dajare_rl.classifier.windows import Arrays
+from dajare_rl.classifier.features import Arrays
 from dajare_rl.phonetics.kana import morae
 
 LENGTH = 40

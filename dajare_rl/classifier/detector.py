@@ -9,22 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from dajare_rl.assets import ASSETS, DETECTORS
+from dajare_rl.assets import DETECTORS
 from dajare_rl.classifier import window_cpdn
-from dajare_rl.classifier.checkpoint import Architecture, Checkpoint
-from dajare_rl.classifier.features import GUESSED
-from dajare_rl.classifier.windows import Arrays, encode_candidates
+from dajare_rl.classifier.candidates import find_candidates
+from dajare_rl.classifier.checkpoint import BUNDLED, Checkpoint
+from dajare_rl.classifier.counts import Counts
+from dajare_rl.classifier.features import Arrays, encode
 from dajare_rl.errors import DajareError
-from dajare_rl.japanese import Span, is_japanese
+from dajare_rl.japanese import Span, is_japanese, sensitive_topic
 from dajare_rl.phonetics.echoes import find_echoes_of
-from dajare_rl.phonetics.hearings import hear, read_lines
-from dajare_rl.phonetics.lines import Floats, Ints, Lines
+from dajare_rl.phonetics.matches import Sides
+from dajare_rl.phonetics.transcript import Floats, Ints, Transcript
 
-BUNDLED = ASSETS / "detector"
 MAX_CHARACTERS = 20_000
 THRESHOLD = 0.5
 _BATCH = 256
 _BATCH_CHARACTERS = 40_000
+_FREE_SENTENCES, _MOST_SENTENCES = 2, 12
+_PENALTY_WITHIN, _PENALTY_ACROSS = 1.2, 3.5
+"""Logits that a row loses for each e-fold of sentences, if it lies in one sentence and if it joins two."""
 _BLAS_LOCK = threading.Lock()  # the limit is the whole process's, so two at once would restore the wrong one
 
 Network = Callable[[Arrays], NDArray[np.float32]]
@@ -35,47 +38,48 @@ class Detection:
     text: str
     is_pun: bool
     score: float
-    """The chance of a pun, if puns and ordinary sentences are equally common. 0 if no sound comes twice."""
+    """From 0 to 1, and at least `THRESHOLD` for a pun. It is 0 if the text has no candidate."""
     reading: str
     """In katakana, as the pun needs it read."""
     spans: tuple[Span, ...]
     """For a pun, the (start, end) of its two halves in `text`. A superposed pun has the same span twice."""
+    sensitive: bool = False
+    """Whether the text speaks of something grave, so that a bot should not laugh at it."""
 
 
 @dataclass(frozen=True)
 class Views:
     """What a network sees of some texts: any number of rows for each."""
 
-    lines: Lines
+    transcript: Transcript
     arrays: Arrays
     owners: Ints
     """For each row, the index of its text."""
-    places: tuple[Ints, Ints] | None = None
-    """For each row of the default network, the first and the last beat (2, N) of its two sides."""
+    sides: Sides | None = None
+    """For each row of the default network, the two stretches of its candidate."""
 
 
-def view(texts: Sequence[str], architecture: Architecture) -> Views:
+def view(texts: Sequence[str], counts: Counts | None) -> Views:
+    """For the default network, or without counts for a network that sees whole readings."""
     japanese = [text if is_japanese(text) else "" for text in texts]
-    if architecture != "window-cpdn":
+    if counts is None:
         from dajare_rl.classifier.cpdn import encode_readings
 
-        lines = read_lines(japanese)
-        arrays, owners = encode_readings(lines.readings(range(len(texts))))
-        return Views(lines, arrays, np.array(owners, np.intp))
-    # A final です is left out like final punctuation, so that adding one cannot change the answer.
-    lines = hear(japanese, without="です")
-    arrays, first, last = encode_candidates(lines)
-    return Views(lines, arrays, lines.texts_of(lines.owners[first[0]]), (first, last))
+        transcript = Transcript(japanese)
+        arrays, owners = encode_readings(transcript.readings(range(len(texts))))
+        return Views(transcript, arrays, np.array(owners, np.intp))
+    candidates = find_candidates(japanese, counts.ordinary)
+    return Views(candidates.transcript, encode(candidates, counts), candidates.texts, candidates.matches.sides)
 
 
-def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def batches(texts: Sequence[str], longest: int = MAX_CHARACTERS) -> Iterator[Sequence[str]]:
     """Enough text at a time to spread the cost of NumPy's calls, and little enough to bound the memory."""
     if isinstance(texts, str):
-        raise DajareError("the detector takes a list of texts; put the one text in a list")
+        raise DajareError("a list of texts is needed; put the one text in a list")
     start, size = 0, 0
     for end, length in enumerate(map(len, texts), 1):
-        if length > MAX_CHARACTERS:
-            raise DajareError(f"a text of {length:,} characters is over the limit of {MAX_CHARACTERS:,}; split it")
+        if length > longest:
+            raise DajareError(f"a text of {length:,} characters is over the limit of {longest:,}; split it")
         size += length + 1
         if size >= _BATCH_CHARACTERS or end == len(texts):
             yield texts[start:end]
@@ -98,43 +102,67 @@ class Detector:
 
     def score(self, texts: Sequence[str]) -> list[float]:
         """The scores of `detect`, without the work of finding spans. Unfinished sentences are fine."""
-        return [score for batch in batches(texts) for score in self._judge(batch)[1].tolist()]
+        return [score for batch in batches(texts) for score in sigmoid(self.judge(batch)[1]).tolist()]
 
     def detect(self, texts: Sequence[str]) -> list[Detection]:
-        detections: list[Detection] = []
-        for batch in batches(texts):
-            views, scores, rows = self._judge(batch)
-            lines, is_pun, heard = views.lines, scores >= THRESHOLD, np.arange(len(batch))
-            puns = np.flatnonzero(is_pun).tolist()
-            spans: dict[int, tuple[Span, ...]]
-            if views.places:
-                first, last = (beats[:, rows[is_pun]] for beats in views.places)
-                spans = dict(zip(puns, zip(*map(lines.spans, first, last), strict=True), strict=True))
-                heard[is_pun] = lines.line_of[lines.owners[first[0]]]
-            else:  # the paper's networks name no place
-                echoes = zip(puns, find_echoes_of([batch[n] for n in puns]), strict=True)
-                spans = {n: (own[0].first, own[0].second) for n, own in echoes if own}
-            found = [spans.get(n, ()) for n in range(len(batch))]
-            detections += map(Detection, batch, is_pun.tolist(), scores.tolist(), lines.readings(heard.tolist()), found)
-        return detections
+        return [detection for batch in batches(texts) for detection in self._detect(batch)]
 
-    def _judge(self, texts: Sequence[str]) -> tuple[Views, Floats, Ints]:
-        """The views, and for each text its score and the row that gave it."""
-        views = view(texts, self.checkpoint.architecture)
-        logits = np.zeros(len(views.owners))
-        for start in range(0, len(logits), _BATCH):
+    def judge(self, texts: Sequence[str]) -> tuple[Views, Floats, Ints]:
+        """For one of `batches`: its views, and each text's calibrated logit and the row that gave it.
+
+        A text with no rows has a logit of -inf, and a row past the last.
+        """
+        views = view(texts, self.checkpoint.counts)
+        by_row = np.zeros(len(views.owners))
+        for start in range(0, len(by_row), _BATCH):
             rows = slice(start, start + _BATCH)
-            logits[rows] = self._network({name: array[rows] for name, array in views.arrays.items()})
-        by_row = 0.5 + 0.5 * np.tanh((self.checkpoint.slope * logits + self.checkpoint.intercept) / 2)
-        scores, best = np.zeros(len(texts)), np.full(len(texts), len(logits))
-        np.fmax.at(scores, views.owners, by_row)
-        winners = np.flatnonzero(by_row == scores[views.owners])
+            by_row[rows] = self._network({name: array[rows] for name, array in views.arrays.items()})
+        by_row = self.checkpoint.slope * by_row + self.checkpoint.intercept - _tries_penalty(views)
+        logits, best = np.full(len(texts), -np.inf), np.full(len(texts), len(by_row))
+        np.maximum.at(logits, views.owners, by_row)
+        winners = np.flatnonzero(by_row == logits[views.owners])
         np.minimum.at(best, views.owners[winners], winners)
-        return views, scores, best
+        return views, logits, best
+
+    def _detect(self, texts: Sequence[str]) -> Iterator[Detection]:
+        views, logits, rows = self.judge(texts)
+        transcript, scores, lines = views.transcript, sigmoid(logits), np.arange(len(texts))
+        is_pun = scores >= THRESHOLD
+        puns = np.flatnonzero(is_pun).tolist()
+        spans: dict[int, tuple[Span, ...]]
+        if views.sides:
+            first, last = views.sides.first[:, rows[is_pun]], views.sides.last[:, rows[is_pun]]
+            spans = dict(zip(puns, zip(*map(transcript.spans, first, last), strict=True), strict=True))
+            lines[is_pun] = transcript.line_of[transcript.owners[first[0]]]
+        else:  # a network that sees whole readings names no place
+            echoes = zip(puns, find_echoes_of([texts[n] for n in puns]), strict=True)
+            spans = {n: (own[0].first, own[0].second) for n, own in echoes if own}
+        found = [spans.get(n, ()) for n in range(len(texts))]
+        sensitive = map(bool, map(sensitive_topic, texts))
+        readings = transcript.readings(lines.tolist())
+        return map(Detection, texts, is_pun.tolist(), scores.tolist(), readings, found, sensitive)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def _tries_penalty(views: Views) -> Floats:
+    """Each sentence is one more try at an accident, so a row in a text of many needs a stronger echo.
+
+    A question and its answer cost nothing. The penalty has a limit, so that a plain pun is heard in any text.
+    """
+    transcript = views.transcript
+    firsts = transcript.edges[: len(transcript.texts) + 1] + 1
+    sentences = np.diff(transcript.sentence_starts.searchsorted(firsts))[views.owners]
+    across = np.not_equal(*transcript.sentence_of(views.sides.word)) if views.sides else False
+    tries = np.log(np.clip(sentences, _FREE_SENTENCES, _MOST_SENTENCES) / _FREE_SENTENCES)
+    return np.asarray(tries * np.where(across, _PENALTY_ACROSS, _PENALTY_WITHIN))
 
 
 def _window_network(checkpoint: Checkpoint) -> Network:
-    weights, shapes, pools = checkpoint.weights, window_cpdn.SHAPES, ThreadpoolController()
+    _check_shapes(checkpoint, window_cpdn.SHAPES)
+    weights, pools = checkpoint.weights, ThreadpoolController()
 
     def run(batch: Arrays) -> NDArray[np.float32]:
         # On matrices this small a second BLAS thread gains nothing, and then spins on its core through the alignment.
@@ -142,15 +170,6 @@ def _window_network(checkpoint: Checkpoint) -> Network:
             logits: NDArray[np.float32] = window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
         return logits
 
-    def run_format_1(batch: Arrays) -> NDArray[np.float32]:
-        """These weights get the features and the kinds of candidate that they were trained on. NaN is no verdict."""
-        features = batch["features"]
-        return np.where(features[:, GUESSED], np.nan, run(batch | {"features": features[:, :GUESSED]}))
-
-    format_1 = shapes | {"features.weight": (GUESSED, shapes["features.weight"][1])}
-    if _shapes(checkpoint) == format_1:
-        return run_format_1
-    _check_shapes(checkpoint, shapes)
     return run
 
 
@@ -173,10 +192,6 @@ def _paper_network(checkpoint: Checkpoint) -> Network:
     return run
 
 
-def _shapes(checkpoint: Checkpoint) -> dict[str, tuple[int, ...]]:
-    return {name: w.shape for name, w in checkpoint.weights.items()}
-
-
 def _check_shapes(checkpoint: Checkpoint, shapes: Mapping[str, tuple[int, ...]]) -> None:
-    if _shapes(checkpoint) != shapes:
+    if {name: weight.shape for name, weight in checkpoint.weights.items()} != shapes:
         raise DajareError(f"the detector's weights are not those of a {checkpoint.architecture}; train it again")

@@ -1,4 +1,4 @@
-"""The default network: a small CPDN over one candidate's window, with the aligner's measurements beside it.
+"""The default network: a small CPDN over one candidate's window, with its words and measurements beside it.
 
 It is written once, in the operations that NumPy and torch share, and `xp` is either module. Training runs it on
 torch; detection runs it on NumPy, and so starts without torch's import time.
@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
-from dajare_rl.classifier.features import FEATURES
-from dajare_rl.classifier.windows import BEAT_IDS, ROLE_IDS, WINDOW
+from dajare_rl.classifier.features import BEAT_IDS, FEATURES, ROLE_IDS, WINDOW, WORD_IDS, WORDS
 
 Array = Any
 
@@ -19,19 +18,20 @@ _HEAD_WIDTH = 8
 _KERNEL = 3
 _FILTERS = 12
 _POOLED = (WINDOW - _KERNEL + 1) // 2
-_FEATURE_TOKENS = 4
-_HIDDEN = 32
+_FEATURE_TOKENS = 8
+_HIDDEN = 96
 
 SHAPES = {
     "beats": (BEAT_IDS, WIDTH),
     "roles": (ROLE_IDS, WIDTH),
+    "words": (WORD_IDS, WIDTH),
     "features.weight": (FEATURES, _FEATURE_TOKENS * WIDTH),
     "features.bias": (_FEATURE_TOKENS * WIDTH,),
     "heads.weight": (WIDTH, _HEADS * _HEAD_WIDTH),
     "heads.bias": (_HEADS * _HEAD_WIDTH,),
     "convolution.weight": (_KERNEL**2 * (_HEADS + 2), _FILTERS),
     "convolution.bias": (_FILTERS,),
-    "hidden.weight": (_POOLED**2 * _FILTERS + _FEATURE_TOKENS * WIDTH, _HIDDEN),
+    "hidden.weight": (_POOLED**2 * _FILTERS + (_FEATURE_TOKENS + WORDS) * WIDTH, _HIDDEN),
     "hidden.bias": (_HIDDEN,),
     "output.weight": (_HIDDEN, 1),
     "output.bias": (1,),
@@ -39,10 +39,11 @@ SHAPES = {
 
 
 def embed(xp: ModuleType, weights: Mapping[str, Array], batch: Mapping[str, Array]) -> Array:
-    """(N, 2 WINDOW + 4, WIDTH). The measurements become the last four tokens, so that VAT perturbs them too."""
+    """(N, tokens, WIDTH): the beats, the features and the words. Features become tokens so that VAT perturbs them."""
     beats = weights["beats"][batch["beats"]] + weights["roles"][batch["roles"]]
     features = _linear(weights, "features", batch["features"]).reshape(-1, _FEATURE_TOKENS, WIDTH)
-    return xp.concatenate([beats, features], 1)
+    sound, tag, word = (weights["words"][batch["words"][..., n]] for n in range(3))
+    return xp.concatenate([beats, features, sound + tag + word], 1)
 
 
 def decide(xp: ModuleType, weights: Mapping[str, Array], embeddings: Array, batch: Mapping[str, Array]) -> Array:

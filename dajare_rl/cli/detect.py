@@ -7,7 +7,7 @@ from typing import Any
 from dajare_rl.cli.records import Printer, batches_of, highlight, one_line, text_parser
 
 BATCH_SIZE = 2048
-COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error")
+COLUMNS = ("text", "is_pun", "score", "marked", "reading", "error", "sensitive")
 
 
 def run(argv: Sequence[str]) -> int:

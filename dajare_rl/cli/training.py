@@ -59,9 +59,15 @@ def dpo(argv: Sequence[str]) -> None:
 
 
 def train_classifier(argv: Sequence[str]) -> None:
-    from dajare_rl.training.classifier import ClassifierConfig, train_classifier
+    from dajare_rl.classifier.training import ClassifierConfig, train_classifier
 
     print(train_classifier(parse_config(ClassifierConfig, "train-classifier", argv)))
+
+
+def train_rater(argv: Sequence[str]) -> None:
+    from dajare_rl.classifier.training.rating import RaterConfig, train_rater
+
+    print(train_rater(parse_config(RaterConfig, "train-rater", argv)))
 
 
 def propose(argv: Sequence[str]) -> None:

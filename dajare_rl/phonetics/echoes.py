@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dajare_rl.japanese import Span
-from dajare_rl.phonetics.hearings import hear
-from dajare_rl.phonetics.lines import Floats, Ints, Lines
+from dajare_rl.phonetics.alignment import find_seeds
 from dajare_rl.phonetics.matches import Matches, find_matches
-from dajare_rl.phonetics.seeds import find_seeds
-from dajare_rl.phonetics.traits import Is
+from dajare_rl.phonetics.rereadings import transcribe
+from dajare_rl.phonetics.transcript import Floats, Ints, Transcript
+from dajare_rl.phonetics.word_codes import Is
 
 _CHANCE = 1.2
 """The evidence, in morae, that ordinary sentences reach all the time."""
@@ -34,10 +34,10 @@ def find_echoes(text: str) -> list[Echo]:
 
 def find_echoes_of(texts: Sequence[str]) -> list[list[Echo]]:
     """`find_echoes` for each text. Many texts at once are far faster than one at a time."""
-    lines = hear(texts)
+    transcript = transcribe(texts)
     echoes: list[list[Echo]] = [[] for _ in texts]
     taken: dict[tuple[int, int], list[Span]] = {}
-    for text, echo in _echoes(lines, *find_seeds(lines)):
+    for text, echo in _echoes(transcript, *find_seeds(transcript)):
         if not any(_overlap(echo.second, other) for i in range(*echo.first) for other in taken.get((text, i), ())):
             echoes[text].append(echo)
             for i in range(*echo.first):
@@ -47,47 +47,40 @@ def find_echoes_of(texts: Sequence[str]) -> list[list[Echo]]:
 
 def echo_strength(text: str, anchor: Span, echo: Span) -> float:
     """How well the sounds in and around two spans echo each other: from 0, as for one word said twice, to 1."""
-    return echo_strengths([(text, anchor, echo)])[0]
+    sides, transcript = sorted([anchor, echo]), transcribe([text])
+    beats = np.arange(1, transcript.starts[transcript.edges[1]])
+    spans = dict(zip(beats.tolist(), transcript.spans(beats, beats), strict=True))
+    left, right = ([beat for beat, span in spans.items() if _overlap(span, side)] for side in sides)
+    # With the places given, one shared beat is seed enough: シュッピ and ショッピング share no two.
+    seeds = {(i, j) for i in left for j in right if i < j and transcript.key[i] == transcript.key[j]}
+    seeds.update(zip(*find_seeds(transcript), strict=True))
+    found = (own for _, own in _echoes(transcript, *np.array(sorted(seeds), np.intp).reshape(-1, 2).T))
+    return next(
+        (own.strength for own in found if _overlap(own.first, sides[0]) and _overlap(own.second, sides[1])), 0.0
+    )
 
 
-def echo_strengths(claims: Sequence[tuple[str, Span, Span]]) -> list[float]:
-    """`echo_strength` for each text and its two spans."""
-    sides, lines = [sorted(spans) for _, *spans in claims], hear([text for text, _, _ in claims])
-    seeds = set(zip(*find_seeds(lines), strict=True))
-    for n, own in enumerate(sides):
-        # With the places given, one shared beat is seed enough: シュッピ and ショッピング share no two.
-        beats = np.arange(lines.starts[lines.edges[n]] + 1, lines.starts[lines.edges[n + 1]])
-        spans = dict(zip(beats.tolist(), lines.spans(beats, beats), strict=True))
-        left, right = ([beat for beat, span in spans.items() if _overlap(span, side)] for side in own)
-        seeds.update((i, j) for i in left for j in right if i < j and lines.key_text[i] == lines.key_text[j])
-    found = [0.0] * len(claims)
-    for n, echo in _echoes(lines, *np.array(sorted(seeds), np.intp).reshape(-1, 2).T):
-        if _overlap(echo.first, sides[n][0]) and _overlap(echo.second, sides[n][1]):
-            found[n] = max(found[n], echo.strength)
-    return found
-
-
-def strengths(lines: Lines, matches: Matches) -> Floats:
+def strengths(transcript: Transcript, matches: Matches) -> Floats:
     """Count the shared morae, favour whole content words, and squash the excess over chance into 0..1."""
-    sides, words = matches.sides, lines.words.take(matches.sides.word)
+    sides, words = matches.sides, transcript.words.take(matches.sides.word)
     content = sides.content_beats.max(0) / (sides.last - sides.first + 1).max(0)
-    whole = sides.whole & lines.has(sides.word, Is.CONTENT) & (words["kana"] > 1)
+    whole = sides.whole & transcript.has(sides.word, Is.CONTENT) & (words["kana"] > 1)
     completing = (whole & (sides.covered < words["beats"])).any(0)
     morae = matches.sound + 0.4 * matches.long + completing * np.minimum(matches.near, 0.6) / 2 - 0.3 * matches.gaps
     evidence = morae * (0.3 + 0.7 * content) + _WHOLE_WORDS[whole.sum(0)]
-    evidence -= _RARE_READING * (lines.rereading_kinds[lines.line_of[sides.word[0]]] == 2)
-    heard = (matches.doubtful <= matches.size - 2 + matches.long) & (evidence > _CHANCE)
+    evidence -= _RARE_READING * (transcript.rereading_kinds(sides.word[0]) == 2)
+    heard = (matches.related <= matches.size - 2 + matches.long) & (evidence > _CHANCE)
     return np.where(heard, 1 - np.exp(0.7 * (_CHANCE - evidence)), 0.0)
 
 
-def _echoes(lines: Lines, i: Ints, j: Ints) -> Iterator[tuple[int, Echo]]:
+def _echoes(transcript: Transcript, i: Ints, j: Ints) -> Iterator[tuple[int, Echo]]:
     """What the rules hear in the alignments of these seeds, best first, each with the index of its text."""
-    matches = find_matches(lines, i, j)
-    values = strengths(lines, matches) * ~matches.guessed
+    matches = find_matches(transcript, i, j)
+    values = strengths(transcript, matches)
     rows = np.argsort(-values, kind="stable")[: np.count_nonzero(values)]
-    spans = lines.spans(matches.sides.first[:, rows].ravel(), matches.sides.last[:, rows].ravel())
+    spans = transcript.spans(matches.sides.first[:, rows].ravel(), matches.sides.last[:, rows].ravel())
     echoes = map(Echo, spans[: len(rows)], spans[len(rows) :], values[rows].tolist())
-    return zip(lines.texts_of(matches.sides.word[0, rows]).tolist(), echoes, strict=True)
+    return zip(transcript.text_of(matches.sides.word[0, rows]).tolist(), echoes, strict=True)
 
 
 def _overlap(a: Span, b: Span) -> bool:

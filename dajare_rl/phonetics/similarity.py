@@ -11,7 +11,7 @@ _VOICED = 0.8
 _OTHER_LENGTH = 0.1
 _HIDDEN_VOWEL = 0.7
 _GLIDE = 0.6
-_NEAR = 0.4
+NEAR = 0.4
 
 KEY = np.array(list(map(ord, KEYS)), np.int16)
 _ONSET, _VOWEL, _LENGTH = map(np.array, zip(*SOUNDS, strict=True))
@@ -30,7 +30,7 @@ def _alike(values: NDArray[np.generic]) -> NDArray[np.bool_]:
 def _table() -> NDArray[np.float64]:
     same_row = _alike(np.array([UNVOICED.get(onset[:1], onset[:1]) for onset, _, _ in SOUNDS]))
     same_vowel = _alike(_VOWEL)
-    table = np.where(same_row & same_vowel, _GLIDE, _NEAR * (same_row | same_vowel))  # カ and キャ are a glide apart
+    table = np.where(same_row & same_vowel, _GLIDE, NEAR * (same_row | same_vowel))  # カ and キャ are a glide apart
     for bare in np.flatnonzero((_ONSET == "") & ~IS_LONG):  # the ウ of 腕 is in どうでも
         hiding = IS_DRAWN_OUT & [lengthens(vowel, SOUNDS[bare][1]) for _, vowel, _ in SOUNDS]
         table[bare, hiding] = table[hiding, bare] = _HIDDEN_VOWEL

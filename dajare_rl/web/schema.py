@@ -107,6 +107,8 @@ class Detection(Described):
     """In katakana."""
     spans: list[tuple[int, int]]
     """The [start, end] of a pun's two halves in `text`, in code points. A superposed pun has one span twice."""
+    sensitive: bool
+    """Whether the text speaks of something grave, so that a bot should not laugh at it."""
     error: str | None = None
     """Only when the text could not be tried: why."""
 

@@ -88,7 +88,7 @@ def test_detect_csv_cannot_run_as_a_formula(here, monkeypatch):
 def test_csv_keeps_blank_rows_and_appends_the_other_columns(here, monkeypatch):
     (here / "a.csv").write_text("名前,ネタ,score,\n=田中,布団が吹っ飛んだ,-1,\n\n佐藤,,2,遅刻\n", "utf-8")
     rows = windows_sheet(monkeypatch, "detect", "--input", "a.csv", "--column", "ネタ")
-    assert list(rows[0])[-4:] == ["error", "名前", "input_score", "column_4"]
+    assert list(rows[0])[-4:] == ["sensitive", "名前", "input_score", "column_4"]
     assert [[row[name] for name in ("line", "is_pun", "名前", "input_score", "column_4")] for row in rows] == [
         ["2", "True", "'=田中", "-1", ""],
         ["3", "", "", "", ""],
@@ -174,7 +174,7 @@ def test_flags_win_over_the_file_wherever_they_stand(tmp_path):
     assert (config.seed, config.ppo.epochs, config.ppo.learning_rate) == (1, 7, 3e-5)
 
 
-@pytest.mark.parametrize("command", ["", *sorted(set(COMMANDS) - {"train-classifier"})])
+@pytest.mark.parametrize("command", ["", *sorted(set(COMMANDS) - {"train-classifier", "train-rater"})])
 def test_help_loads_no_torch(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *DAJARE[1:], *command.split(), "--help"], capture_output=True, text=True

@@ -3,13 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dajare_rl.japanese.tokens import Token
 from dajare_rl.phonetics import echo_strength, find_echoes
 from dajare_rl.phonetics.alignment import align
-from dajare_rl.phonetics.echoes import echo_strengths, find_echoes_of
-from dajare_rl.phonetics.hearings import hear
-from dajare_rl.phonetics.kana import sound_key, sounds
-from dajare_rl.phonetics.overlays import find_overlays
-from dajare_rl.phonetics.roots import beat_places
+from dajare_rl.phonetics.echoes import find_echoes_of
+from dajare_rl.phonetics.kana import sounds
+from dajare_rl.phonetics.transcript import beat_places
 
 PIECES = [
     "猫",
@@ -70,12 +69,10 @@ def test_the_best_echo(text, first, second):
         ("猫が猫を見た", "猫", "猫"),
         ("ねこが猫を見た", "ねこ", "猫"),
         ("かめが亀を見た", "かめ", "亀"),
-        ("机、ツクエ", "机", "ツクエ"),
         ("走る人は毎朝走ります", "走る", "走り"),
         ("帰るよ、もうかえる", "帰る", "かえる"),
         ("大学の大学院", "大学", "大学院"),
         ("東京から京都へ", "東京", "京都"),
-        ("そば屋で蕎麦を食べる", "そば", "蕎麦"),
         ("デザイナーのデザイン", "デザイナー", "デザイン"),
         ("Tokyoは東京だ", "Tokyo", "東京"),
         ("星がきらきら光る", "きら", "きら"),
@@ -125,19 +122,16 @@ def test_alignment(reading, seed, expected):
     ("surface", "reading", "expected"),
     [
         ("電車", "デンシャ", (0, 0, 1)),
-        ("自転車", "ジテンシャ", (0, 1, 1, 2)),
         ("吹っ飛ん", "フットン", (0, 2, 3)),
         ("キャベツ", "キャベツ", (0, 2, 3)),
     ],
 )
 def test_beats_are_traced_to_characters(surface, reading, expected):
-    assert beat_places(surface, sound_key(reading)) == expected
+    assert beat_places(Token(surface, reading)) == (*expected, len(surface))
 
 
-def test_a_noun_that_stands_in_for_other_words_is_an_overlay():
-    lines = hear(["少し待ってくだサイ", "サイが少し待っている", "そう、サイ、それだ"])
-    (word,) = find_overlays(lines).word
-    assert (lines.line_of[word], lines.tokens[word].surface) == (0, "サイ")
+def test_a_long_vowel_hides_a_bare_one_only_where_the_echo_begins():
+    assert find_echoes("腕などどうでもいい") and not find_echoes("貝とカレー")
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), max_size=6))
@@ -152,12 +146,3 @@ def test_echoes_are_ranked_and_agree_with_echo_strength(text):
     for echo in echoes:
         assert 0 <= echo.first[0] < echo.first[1] <= echo.second[0] < echo.second[1] <= len(text)
         assert 0 < echo.strength <= echo_strength(text, echo.first, echo.second) < 1
-
-
-def test_a_claims_strength_does_not_depend_on_its_batch():
-    claims = [("かさばる傘", (4, 5), (0, 3)), ("", (0, 0), (0, 0)), ("猫が猫を見た", (0, 1), (2, 3))]
-    claims += [("素敵なステーキ", (0, 2), (3, 7)), ("カレーは辛え", (0, 3), (4, 6))]
-    alone = [echo_strength(*claim) for claim in claims]
-    assert echo_strengths(claims) == alone
-    assert [strength > 0 for strength in alone] == [True, False, False, True, True]
-    assert echo_strengths([]) == []

@@ -13,7 +13,7 @@ Ratio = Literal["natural", "balanced"]
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierConfig:
-    """The defaults rebuild the bundled detector."""
+    """The bundled detector was trained with these defaults and a corpus, as docs/detector.md shows."""
 
     output: Path = Path("runs/detector")
     """The folder to write. It must be new or empty."""
@@ -25,15 +25,25 @@ class ClassifierConfig:
     """Your own table, with the columns text and label (1 for a pun, 0 for none), in place of the bundled data."""
     add_bundled: bool = False
     """Train on the bundled data as well as on `data`."""
+    corpus: list[Path] = field(default_factory=list)
+    """Files of ordinary sentences. Two thirds are counted in place of the bundled counts, and the rest are mined."""
+    held_out: list[Path] = field(default_factory=list)
+    """Files of texts to keep out of the corpus, such as those that you will measure on."""
+    calibration: Path | None = None
+    """Ordinary sentences on which to set the threshold. The bundled data has its own."""
+    false_alarms: float = 0.02
+    """The share of the calibration sentences that may pass for puns."""
+    mined: int = 15_000
+    """The hardest ordinary sentences that a round trains on, beside as many random ones."""
     unlabelled: Path | None = None
     """Sentences with no labels, which only the adversarial loss uses."""
     max_examples: int | None = None
     """Train on a random sample of this many texts."""
-    epochs: int = 6
-    """Passes over the training texts."""
-    batch_size: int = 128
+    epochs: int = 4
+    """Passes over the training texts, each a round of mining."""
+    batch_size: int = 256
     """Texts in one step."""
-    learning_rate: float = 3e-3
+    learning_rate: float = 4e-3
     """AdamW's peak rate, which warms up and then falls to zero."""
     weight_decay: float = 0.1
     """AdamW's weight decay."""
@@ -48,6 +58,8 @@ class ClassifierConfig:
         require(self, "positive", lambda value: 0 < value < float("inf"), "epochs", "batch_size", "learning_rate")
         require(self, "at least 2", lambda value: value is None or value >= 2, "max_examples")
         require(self, "from 0 to 1", lambda value: 0 <= value <= 1, "weight_decay")
+        require(self, "between 0 and 1", lambda value: 0 < value < 1, "false_alarms")
+        require(self, "at least 1", lambda value: value >= 1, "mined")
         require_seed(self.seed)
         if self.unlabelled and self.vat.form == "none":
             raise DajareError("unlabelled text is used only by VAT, and vat.form is none")
