@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dajare_rl.classifier import Detection, Detector
+    from dajare_rl.classifier.rater import Rater
     from dajare_rl.errors import DajareError
     from dajare_rl.generation.results import Candidate, Result
     from dajare_rl.rewriter import Rewriter
 
-__all__ = ["Candidate", "DajareError", "Detection", "Detector", "Result", "Rewriter"]
-_HOMES = {"DajareError": "errors", "Detection": "classifier", "Detector": "classifier"}
+__all__ = ["Candidate", "DajareError", "Detection", "Detector", "Rater", "Result", "Rewriter"]
+_HOMES = {"DajareError": "errors", "Detection": "classifier", "Detector": "classifier", "Rater": "classifier.rater"}
 
 
 def __getattr__(name: str) -> Any:

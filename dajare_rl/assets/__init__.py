@@ -12,6 +12,7 @@ JUDGE = ASSETS / "judge"
 TACT = ASSETS / "tact"
 TOKEN_VECTORS = ASSETS / "token_vectors.safetensors"
 TRUNK_GRAPH = ASSETS / "base" / "trunk.onnx"
+RATER = ASSETS / "rater"
 DETECTORS = {name: ASSETS / "paper_detectors" / name for name in ("cpdn", "simple-cpdn")}
 SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MODELS = {"base": ASSETS / "base", "sft": ASSETS / "policies" / "sft", "ppo": ASSETS / "policies" / "ppo"}

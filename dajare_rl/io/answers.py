@@ -27,11 +27,25 @@ def too_long(text: str, longest: int) -> str | None:
 
 def detections(detect: Callable[[list[str]], Sequence[Any]], records: Sequence[Record], longest: int) -> list[Answer]:
     """`detect` gives the detector's `Detection` for each text of at most `longest` characters."""
-    errors = [record.error or too_long(record.text, longest) for record in records]
-    found = detect(["" if error else record.text for record, error in zip(records, errors, strict=True)])
+    texts, errors = _answerable(records, longest)
     return [
         vars(detection)
         | {"text": record.text, "score": round(detection.score, 4)}
         | ({"error": error} if error else {})
-        for record, error, detection in zip(records, errors, found, strict=True)
+        for record, error, detection in zip(records, errors, detect(texts), strict=True)
     ]
+
+
+def ratings(rate: Callable[[list[str]], Sequence[float]], records: Sequence[Record], longest: int) -> list[Answer]:
+    """`rate` gives the quality of each text of at most `longest` characters."""
+    texts, errors = _answerable(records, longest)
+    return [
+        {"text": record.text, "quality": round(quality, 4)} | ({"error": error} if error else {})
+        for record, error, quality in zip(records, errors, rate(texts), strict=True)
+    ]
+
+
+def _answerable(records: Sequence[Record], longest: int) -> tuple[list[str], list[str | None]]:
+    """Each record's text, which is empty if it has an error, and each record's error."""
+    errors = [record.error or too_long(record.text, longest) for record in records]
+    return ["" if error else record.text for record, error in zip(records, errors, strict=True)], errors

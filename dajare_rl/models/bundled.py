@@ -55,6 +55,8 @@ def _base_weights() -> dict[str, NDArray[np.float16]]:
 def merged_weights(adapter: Path) -> dict[str, Floats]:
     """The base's matrices with a LoRA adapter added in. GPT-2 stores a matrix as [inputs, outputs]."""
     weights = {name: tensor.astype(np.float32) for name, tensor in _base_weights().items() if name != EMBEDDINGS}
+    if adapter == MODELS["base"]:
+        return weights
     try:
         config = json.loads((adapter / "adapter_config.json").read_bytes())
         factors = load((adapter / "adapter_model.safetensors").read_bytes())
@@ -100,6 +102,14 @@ class OnnxNetwork:
     def logits(self, states: Floats, tokens: Sequence[int]) -> Floats:
         logits: Floats = (states * self._embeddings[list(tokens)]).sum(1)
         return logits
+
+    def all_logits(self, states: Floats) -> Floats:
+        """[states, vocabulary]."""
+        return states @ self._head
+
+    @cached_property
+    def _head(self) -> Floats:
+        return self._embeddings.astype(np.float32).T
 
     @cached_property
     def model(self) -> "PreTrainedModel":
