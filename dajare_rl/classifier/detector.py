@@ -16,7 +16,7 @@ from dajare_rl.classifier.checkpoint import BUNDLED, Checkpoint
 from dajare_rl.classifier.counts import Counts
 from dajare_rl.classifier.features import Arrays, encode
 from dajare_rl.errors import DajareError
-from dajare_rl.japanese import Span, is_japanese, sensitive_topic
+from dajare_rl.japanese import Span, is_japanese, sensitive_topics
 from dajare_rl.phonetics.echoes import find_echoes_of
 from dajare_rl.phonetics.matches import Sides
 from dajare_rl.phonetics.transcript import Floats, Ints, Transcript
@@ -138,7 +138,7 @@ class Detector:
             echoes = zip(puns, find_echoes_of([texts[n] for n in puns]), strict=True)
             spans = {n: (own[0].first, own[0].second) for n, own in echoes if own}
         found = [spans.get(n, ()) for n in range(len(texts))]
-        sensitive = map(bool, map(sensitive_topic, texts))
+        sensitive = map(bool, sensitive_topics(texts))
         readings = transcript.readings(lines.tolist())
         return map(Detection, texts, is_pun.tolist(), scores.tolist(), readings, found, sensitive)
 
