@@ -36,7 +36,8 @@ def show(answer: dict[str, Any]) -> str:
     if "error" in answer:
         return f"error\t\t{answer['error']}\t"
     verdict, marked = "pun" if answer["is_pun"] else "no pun", highlight(answer["text"], answer["spans"])
-    return f"{verdict}\t{answer['score']:.2f}\t{one_line(marked)}\t{answer['reading']}"
+    line = f"{verdict}\t{answer['score']:.2f}\t{one_line(marked)}\t{answer['reading']}"
+    return line + "\tsensitive" * answer["sensitive"]
 
 
 def rows(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:

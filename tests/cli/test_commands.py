@@ -107,6 +107,12 @@ def test_a_pipe_is_answered_line_by_line(top, form):
             assert json.loads(process.stdout.readline())["text"] == text
 
 
+def test_detect_warns_of_a_pun_in_bad_news(capsys):
+    assert main(["detect", "父さんが亡くなり、会社も倒産した"]) == 0
+    verdict, *_, warning = capsys.readouterr().out.split()
+    assert (verdict, warning) == ("pun", "sensitive")
+
+
 def test_detect_prints_one_line_for_a_record_whatever_it_holds(here, capsys):
     texts = ["布団が\n吹っ飛んだ", "雨\t\x1b[2J\0だ", "猫\ud800", "[SEP]布団が吹っ飛んだ</s>"]
     (here / "a.jsonl").write_text("\n".join(map(json.dumps, texts)))
