@@ -1,14 +1,16 @@
 """`dajare serve` under load: errors, speed and memory, measured through HTTP.
 
-    python benchmarks/serve.py [--input FILE] [--clients N] [--sentences N]
+    python benchmarks/serve.py [--input FILE] [--clients N] [--sentences N] [--checkout DIR]
 
 It starts a server of its own on loopback. No sentence is sent twice, so no cache flatters the speed, and the caches
 count in the memory. Mapped files, mostly the dictionary, are counted apart: the system can drop their pages at will.
+`--checkout` serves another version of the project, such as a `git worktree` of a release, on the same sentences.
 It needs Linux. The exit status is 1 if a request failed.
 """
 
 import argparse
 import json
+import os
 import random
 import re
 import statistics
@@ -88,14 +90,19 @@ def main() -> int:
     parser.add_argument("--input", type=Path, default=PROMPTS)
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--sentences", type=int, default=800, help="for each of generate and detect")
+    parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[1], help="default: this one")
     arguments = parser.parse_args()
+    if not (arguments.checkout / "dajare_rl").is_dir():
+        parser.error(f"{arguments.checkout} is not a checkout of the project")
     texts = list(dict.fromkeys(read_sentences(arguments.input)))
     if not STAGES <= arguments.sentences <= (most := len(texts) // 2 - 500):
         parser.error(f"--sentences must be from {STAGES} to {most} for this file")
     random.Random(0).shuffle(texts)
 
     command = [sys.executable, "-m", "dajare_rl", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    checkout = arguments.checkout.resolve()
+    where = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where) as process:
         try:
             url = re.search(r"http\S+", process.stdout.readline()).group()
             with httpx.Client(base_url=url, timeout=300, trust_env=False) as client:

@@ -4,10 +4,10 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from dajare_rl.generation.borrowing import Vocabulary
 from dajare_rl.generation.lexicon import Lexicon
+from dajare_rl.io.answers import echo_list
 
 
 def run(argv: Sequence[str]) -> None:
@@ -18,7 +18,7 @@ def run(argv: Sequence[str]) -> None:
     arguments = parser.parse_args(argv)
     found = Vocabulary(Lexicon.load()).echoes(arguments.word, arguments.n)
     if arguments.json:
-        print(json.dumps({"word": arguments.word, "echoes": list(map(asdict, found))}, ensure_ascii=False))
+        print(json.dumps(echo_list(arguments.word, found), ensure_ascii=False))
         return
     for alike in found:
         print(f"{alike.likeness:.2f}  {alike.text.replace(alike.echo, f'【{alike.echo}】', 1)}  {alike.reading}")

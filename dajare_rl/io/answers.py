@@ -21,6 +21,11 @@ def rewrites(generate_many: Callable[[list[str]], Sequence[Any]], records: Seque
     return [rewrite(record, None if record.error else next(results)) for record in records]
 
 
+def echo_list(word: str, found: Sequence[Any]) -> Answer:
+    """`found` is what `Rewriter.echoes` gives."""
+    return {"word": word, "echoes": list(map(asdict, found))}
+
+
 def too_long(text: str, longest: int) -> str | None:
     return f"the text is longer than the limit of {longest:,} characters" if len(text) > longest else None
 

@@ -15,7 +15,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from dajare_rl.classifier import MAX_CHARACTERS, Detector
-from dajare_rl.io.answers import Answer, detections, rewrite
+from dajare_rl.generation.borrowing import fault_of_word
+from dajare_rl.io.answers import Answer, detections, echo_list, rewrite
 from dajare_rl.io.records import Record
 from dajare_rl.web import schema
 from dajare_rl.web.guard import Guard
@@ -58,16 +59,31 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
 
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
-        """Rewrite a text into puns, best first."""
+        """Rewrite a text into puns, or write puns about a topic. The best comes first."""
+        options: dict[str, Any] = {"n": asked.n, "seed": asked.seed, "min_score": asked.min_score} | asked.controls()
 
         def work(record: Record) -> Steps:
             if record.error:
                 yield rewrite(record, None)
-                return
-            for result in rewriter.steps(record.text, asked.n, asked.seed, asked.min_score, **asked.controls()):
-                yield None if result is None else rewrite(record, result)
+            elif asked.about:
+                yield rewrite(record, rewriter.about(record.text, **options))
+            else:
+                for result in rewriter.steps(record.text, **options):
+                    yield None if result is None else rewrite(record, result)
 
         return _respond(asked, await writing.run(request, work, asked.records()))
+
+    @app.post("/api/echoes", response_model=schema.Echoes)
+    async def echoes(asked: schema.WordToEcho, request: Request) -> Response:
+        """List words and phrases that sound like a word."""
+        if fault := fault_of_word(asked.word):
+            raise HTTPException(422, fault)
+
+        def work(record: Record) -> Steps:
+            yield echo_list(record.text, rewriter.echoes(record.text, asked.n))
+
+        (answer,) = await writing.run(request, work, [Record.of(1, asked.word)])
+        return JSONResponse(answer)
 
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
     async def detect(asked: schema.Texts, request: Request) -> Response:

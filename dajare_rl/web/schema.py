@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
@@ -22,6 +22,7 @@ class Texts(Described):
     """Either `text` or `texts`."""
 
     model_config = ConfigDict(strict=True)
+    INPUTS: ClassVar[tuple[str, ...]] = ("text", "texts")
 
     text: str | None = None
     """One text. The response is its answer."""
@@ -30,12 +31,13 @@ class Texts(Described):
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
-        if (self.text is None) == (self.texts is None):
-            raise ValueError('give either "text" or "texts"')
+        if sum(getattr(self, name) is not None for name in self.INPUTS) != 1:
+            raise ValueError("give either " + " or ".join(map(json.dumps, self.INPUTS)))
         return self
 
     def records(self) -> list[Record]:
-        texts = enumerate(self.texts or [self.text or ""], 1)
+        (given,) = (value for name in self.INPUTS if (value := getattr(self, name)) is not None)
+        texts = enumerate(self.texts or [given], 1)
         return [Record.of(number, text, None if text.strip() else "the text is empty") for number, text in texts]
 
 
@@ -54,8 +56,12 @@ else:
 
 
 class TextsToRewrite(ControlFields, Texts):
-    """Either `text` or `texts`, and any of the controls."""
+    """One of `text`, `texts` and `about`, and any of the controls."""
 
+    INPUTS = (*Texts.INPUTS, "about")
+
+    about: str | None = None
+    """A topic, such as a thing or a name. The response is one answer, with puns that stand alone."""
     n: int = Field(5, ge=1)
     """The most candidates for a text."""
     seed: int = 0
@@ -72,6 +78,14 @@ class TextsToRewrite(ControlFields, Texts):
 
     def controls(self) -> dict[str, Any]:
         return {own.name: getattr(self, f"{own.name}_") for own in fields(Controls)}
+
+
+class WordToEcho(Described):
+    model_config = ConfigDict(strict=True)
+
+    word: str
+    n: int = Field(10, ge=1)
+    """The most to list."""
 
 
 class Candidate(Described):
@@ -113,6 +127,23 @@ class Detection(Described):
     """Only when the text could not be tried: why."""
 
 
+class Echo(Described):
+    text: str
+    """A word or a phrase."""
+    echo: str
+    """The part of it that sounds like the word."""
+    reading: str
+    """Of that part, in katakana."""
+    likeness: float
+    """From 0 to 1: about the share of the word's sound that it repeats."""
+
+
+class Echoes(Described):
+    word: str
+    echoes: list[Echo]
+    """Nearest first."""
+
+
 class Sentence(Described):
     span: tuple[int, int]
     """Its [start, end] in `text`, in code points."""
@@ -125,6 +156,8 @@ class Parse(Described):
     sentences: list[Sentence]
     words: list[str]
     """Its content words, each once and in dictionary form. Any of them can be given as `on`."""
+    is_topic: bool
+    """Whether it is a bare word, name or greeting, and so is better given as `about` than as `text`."""
     error: str | None = None
     """Only when the text could not be tried: why."""
 

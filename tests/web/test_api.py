@@ -52,6 +52,44 @@ def test_the_api_answers_as_the_command_does(
     assert len(described.model_validate(batch).results) == len(texts)
 
 
+@pytest.mark.parametrize(
+    ("argv", "body", "described"),
+    [
+        ("generate --about 傘 -n 2 --form inline", {"about": "傘", "n": 2, "form": "inline"}, schema.Rewrites),
+        ("echoes 傘 -n 2", {"word": "傘", "n": 2}, schema.Echoes),
+    ],
+)
+def test_a_word_is_answered_as_the_command_does(client, rewriter, capsys, monkeypatch, argv, body, described):
+    monkeypatch.setattr(Rewriter, "load", lambda *_, **__: rewriter)
+    assert main([*argv.split(), "--json"]) == 0
+    answer = client.post(f"api/{argv.split()[0]}", json=body).json()
+    assert answer == json.loads(capsys.readouterr().out) and described.model_validate(answer)
+    assert len(answer.get("candidates") or answer["echoes"]) == 2
+
+
+@pytest.mark.parametrize("word", ["", "　", "😀", "傘\ud800", "傘" * 31], ids=ascii)
+def test_a_word_that_cannot_be_tried_gets_an_error(client, word):
+    for path, name, status in [("api/generate", "about", 200), ("api/echoes", "word", 422)]:
+        response = client.post(path, content=json.dumps({name: word}), headers=JSON)
+        assert response.status_code == status and response.json()["error"]
+
+
+def test_a_bare_word_is_a_topic(client):
+    topics = [
+        "傘",
+        "佐藤さん",
+        "東京タワー",
+        "ありがとう",
+        "おはようございます",
+        "こんにちは",
+        "モコリン",
+        "お疲れさま",
+    ]
+    sentences = ["傘。", "今日寒い", "布団が吹っ飛んだ", "傘を買った", "はい、どうぞ", "傘\n猫", "傘" * 31]
+    results = client.post("api/parse", json={"texts": topics + sentences}).json()["results"]
+    assert [result["text"] for result in results if result["is_topic"]] == topics
+
+
 def test_the_controls_hold_and_a_declined_text_has_a_reason(client):
     def generate(text=PLAIN, **controls):
         return client.post("api/generate", json={"text": text} | controls).raise_for_status().json()
@@ -92,6 +130,7 @@ def test_the_manuals_requests_work(client):
     [
         ("{}", 422, 'either "text" or "texts"'),
         ('{"text": "傘", "texts": ["傘"]}', 422, 'either "text" or "texts"'),
+        ('{"text": "傘", "about": "傘"}', 422, 'either "text" or "texts" or "about"'),
         ('{"text": 3}', 422, "text: "),
         ('{"texts": []}', 422, "texts: "),
         (json.dumps({"texts": ["傘"] * 33}), 422, "at most 32"),
@@ -148,7 +187,7 @@ def test_the_body_has_a_limit(client, chunked, size, status):
 def test_the_api_is_described_without_the_viewers_from_other_hosts(client):
     assert [client.get(path).status_code for path in ["docs", "redoc", "app.py"]] == [404] * 3
     described = client.get("openapi.json").json()
-    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/parse", "/api/health"}
+    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/echoes", "/api/parse", "/api/health"}
     asked = described["components"]["schemas"]["TextsToRewrite"]["properties"]
     assert all(asked[control.name]["description"] for control in fields(Controls))
     assert "code points" in described["components"]["schemas"]["Candidate"]["properties"]["spans"]["description"]

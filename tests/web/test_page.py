@@ -86,6 +86,16 @@ def test_tapping_a_word_puns_on_it_and_tapping_it_again_lets_go(visit):
     assert texts(page, ".sentence") == free and texts(page, "[aria-pressed=true]") == []
 
 
+def test_a_bare_word_gets_puns_that_stand_alone_and_its_echoes(visit, rewriter):
+    page = visit()
+    assert ask(page, " 傘 ", "#rewrite") == "「傘」のダジャレ"
+    assert (read := texts(page, ".sentence")) == [candidate.text for candidate in rewriter.about("傘").candidates]
+    assert page.text_content("#alike").split("、")[0] == rewriter.echoes("傘")[0].text
+    press(page, "#more")
+    assert texts(page, ".sentence") == [*read, rewriter.about("傘", 1, exclude=read).candidates[0].text]
+    assert ask(page, "ぬぽぺ", "#rewrite").startswith("「ぬぽぺ」")
+
+
 def test_options_shape_the_puns_and_show_while_they_are_folded(visit, rewriter):
     page = visit()
     ask(page, RAIN, "#rewrite")
@@ -139,13 +149,16 @@ def test_the_page_works_where_storage_is_forbidden(visit):
 
 def test_examples_can_be_undone(visit):
     page = visit()
-    ask(page, UMBRELLA, "#rewrite")
+    ask(page, RAIN, "#rewrite")
     puns = texts(page, ".sentence")
     for example in page.locator("[data-example]").all():
         example.click()
         assert page.input_value("#text") == example.text_content()
     press(page, "#undo")
-    assert (page.input_value("#text"), texts(page, ".sentence")) == (UMBRELLA, puns)
+    assert (page.input_value("#text"), texts(page, ".sentence")) == (RAIN, puns)
+    example.click()
+    expect(page.locator("#undo")).to_be_visible()
+    page.fill("#text", "新しい文")
     expect(page.locator("#undo")).to_be_hidden()
 
 
@@ -258,7 +271,7 @@ def test_a_later_question_replaces_a_slow_one(visit):
 
 def test_a_phone_needs_no_sideways_scroll(visit):
     page = visit(viewport={"width": 320, "height": 568}, is_mobile=True, has_touch=True, color_scheme="dark")
-    page.get_by_role("button", name="週末に").tap()
+    page.get_by_role("button", name=UMBRELLA).tap()
     expect(page.locator("#results li").first).to_be_in_viewport()
     ask(page, f"https://a.test/{'x' * 80} で傘を買った。", "#check")
     for summary in page.locator("summary").all():

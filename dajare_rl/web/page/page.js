@@ -27,8 +27,8 @@ const preferred = [new URLSearchParams(location.search).get("lang"), recall("loc
 let language = preferred.find((name) => Object.hasOwn(WORDS, name)) ?? "en";
 
 // All of this outlives a reload. `values` are the fields' own, and `undo` is the state before an example was tapped.
-// A view has `cards` or a `cause`. A check's has a `verdict`, and a rewrite's has `text`, `controls`, `words`, `more`
-// and perhaps a `notice` about the last wish for another.
+// A view has `cards` or a `cause`. A check's has a `verdict`, and a rewrite's has the question (`text`, `subject`,
+// `controls`), the `words` to tap, `more`, and perhaps `echoes` and a `notice` about the last wish for another.
 let state = recall("sessionStorage", "state") ?? { values: [], view: {} };
 let pending = null;
 
@@ -41,10 +41,11 @@ function fill() {
   fields.forEach((field, index) => (field.value = state.values[index] ?? ""));
 }
 
-function heading({ cause, verdict, cards }, words) {
+function heading({ cause, verdict, cards, subject }, words) {
   if (pending) return words.working;
   if (cause) return wordCause(cause, language);
   if (verdict) return words[verdict];
+  if (subject?.about) return words.about(subject.about);
   return cards ? words.candidates(cards.length) : "";
 }
 
@@ -78,6 +79,8 @@ function draw() {
   byId("results").setAttribute("aria-busy", Boolean(pending));
   byId("notice").textContent = view.notice ? wordCause(view.notice, language) : "";
   byId("more").hidden = !view.more;
+  byId("echoes").hidden = !view.echoes?.length;
+  byId("alike").textContent = view.echoes?.map(({ text }) => text).join("、");
   byId("legend").hidden = !cards.length;
   const key = [mark(words.anchor, "anchor"), " ", mark(words.echo, "echo"), " ", words.rewriteScore];
   byId("legend").replaceChildren(...(view.verdict ? [words.checkScore] : key));
@@ -114,7 +117,11 @@ byId("form").addEventListener("submit", (event) => {
   else askForPuns(text);
 });
 
-byId("text").addEventListener("input", () => update({}));
+// Once the user types again, undoing the example would destroy the newer text.
+byId("text").addEventListener("input", () => {
+  update({ undo: undefined });
+  byId("undo").hidden = true;
+});
 
 byId("text").addEventListener("keydown", (event) => {
   // Enter also confirms a kanji conversion. Safari ends the composition first, and tells only by the key code.

@@ -44,15 +44,20 @@ async function generate(body, signal) {
   return { cards: candidates.map((candidate, index) => excerpt(candidate, results[index].sentences)) };
 }
 
+// A bare word is a topic, and gets puns that stand alone. What sounds like the word in question is listed too.
 export async function rewrite(text, controls, signal) {
-  const { words } = await post("parse", { text }, signal);
-  const { cards, cause } = await generate({ text, ...controls, n: FIRST }, signal);
-  return { text, controls, words, cards, cause, more: cards.length === FIRST };
+  const { words, is_topic } = await post("parse", { text }, signal);
+  const subject = is_topic ? { about: text.trim() } : { text };
+  const { cards, cause } = await generate({ ...subject, ...controls, n: FIRST }, signal);
+  const word = !/^declined/.test(cause) && (subject.about ?? controls.on);
+  // The puns are worth showing without that list.
+  const { echoes } = word ? await post("echoes", { word }, signal).catch(() => ({})) : {};
+  return { text, subject, controls, words: is_topic ? [] : words, cards, cause, echoes, more: cards.length === FIRST };
 }
 
 // The view with one more pun at its end. Whatever goes wrong, the puns that it has stay.
 export async function another(view, signal) {
-  const body = { text: view.text, ...view.controls, n: 1, exclude: view.cards.map(({ text }) => text) };
+  const body = { ...view.subject, ...view.controls, n: 1, exclude: view.cards.map(({ text }) => text) };
   try {
     const { cards, cause } = await generate(body, signal);
     return { ...view, cards: [...view.cards, ...cards], more: !cause, notice: cause && "there are no more puns" };
