@@ -1,6 +1,8 @@
 """The bundled GPT-2, with or without an adapter, on ONNX Runtime. It answers before torch would have been imported."""
 
 import json
+import os
+import sys
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -69,12 +71,22 @@ def merged_weights(adapter: Path) -> dict[str, Floats]:
     return weights
 
 
+def _thread_limit() -> int:
+    """ONNX Runtime ignores OMP_NUM_THREADS, and the count that a trainer has given torch. With 0 it takes each core."""
+    if torch := sys.modules.get("torch"):
+        return int(torch.get_num_threads())
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() else 0
+
+
 class OnnxNetwork:
     """The graph holds no weights, so one graph serves every adapter that `train` or `finetune` saves."""
 
     positions = POSITIONS
 
     def __init__(self, adapter: Path) -> None:
+        # ONNX Runtime reports to its maker by default. Its call to stop that comes too late for the first report.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
@@ -82,6 +94,7 @@ class OnnxNetwork:
         self._embeddings = _base_weights()[EMBEDDINGS]
         weights = merged_weights(adapter)
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _thread_limit()
         # Idle threads would spin between passes, and take a core from the Python code that prepares the next one.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # The graph's optimiser fuses nothing here that repays its time at start-up.
