@@ -40,7 +40,7 @@ SETTINGS = {
     "validation": {"every": 4, "sentences": 2},
     "reward": {"pun": 0, "similarity": 0, "quality": 0, "custom": [{"function": "my.py:longer"}]},
 }
-REWARD = "def longer(sources, rewrites):\n    return [len(text) for text in rewrites]\n"
+REWARD = "def longer(sources, rewrites):\n    return [len(text) + sum(text.encode()) % 97 / 97 for text in rewrites]\n"
 START = ["--config", "settings.yaml", "--output", "runs/one"]
 
 
@@ -73,10 +73,11 @@ def result(folder):
     return rows, [{name: tensor.tolist() for name, tensor in load_file(folder / file).items()} for file in files]
 
 
-def test_twenty_kills_at_random_moments_give_the_unbroken_runs_weights(project):
+@pytest.mark.parametrize("flags", ["", "--decoding.plan true --decoding.max_new_tokens 64"], ids=["free", "edits"])
+def test_twenty_kills_at_random_moments_give_the_unbroken_runs_weights(project, flags):
     """Each life is forked from a trainer that has loaded everything and done nothing, as a new process's would be."""
     updates, rng = 24, random.Random(0)
-    trainer = Trainer(configured(*START, "--ppo.episodes", str(4 * updates)))
+    trainer = Trainer(configured(*START, "--ppo.episodes", str(4 * updates), *flags.split()))
 
     def live(folder, seconds=None):
         trainer.folder = RunFolder(folder)
