@@ -15,7 +15,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from dajare_rl import Detector, Rewriter
+from dajare_rl import Detector, Rater, Rewriter
+from dajare_rl.web.app import Models
 from dajare_rl.web.server import answered_hosts, create_server, listen, url_of
 
 WIDTH, SCALE, CARDS, COLOURS = 720, 1.5, 2, 64
@@ -42,7 +43,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "page.png")
     arguments = parser.parse_args()
     with listen("127.0.0.1", 0) as listener:
-        server = create_server(Rewriter.load(), Detector.load(), answered_hosts("127.0.0.1", []))
+        server = create_server(Models(Rewriter.load(), Detector.load(), Rater.load()), answered_hosts("127.0.0.1", []))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -19,6 +19,7 @@ def run(argv: Sequence[str]) -> None:
     )
     add_rewriter_options(parser)
     parser.add_argument("--detector", metavar="DIR", help="a detector from train-classifier")
+    parser.add_argument("--rater", metavar="DIR", help="a rater from train-rater")
     arguments = parser.parse_args(argv)
     try:
         from dajare_rl.web import server
@@ -33,14 +34,13 @@ def run(argv: Sequence[str]) -> None:
         hosts = server.answered_hosts(address, arguments.allow_host)
 
         from dajare_rl.classifier import Detector
-
-        detector = Detector.load(arguments.detector)
-
+        from dajare_rl.classifier.rater import Rater
         from dajare_rl.rewriter import Rewriter
+        from dajare_rl.web.app import Models
 
-        ready = server.create_server(
-            Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device), detector, hosts
-        )
+        detector, rater = Detector.load(arguments.detector), Rater.load(arguments.rater)
+        rewriter = Rewriter.load(arguments.model, arguments.pairs, arguments.judge, arguments.device)
+        ready = server.create_server(Models(rewriter, detector, rater), hosts)
         if not server.is_loopback(address):
             print("dajare: other machines can reach this server, and it asks for no password", file=sys.stderr)
         print(f"Serving on {server.url_of(listener)} (Ctrl-C stops it)", flush=True)

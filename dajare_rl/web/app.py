@@ -1,9 +1,10 @@
 """The routes: the page's files, and the API."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -15,16 +16,15 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from dajare_rl.classifier import MAX_CHARACTERS, Detector
+from dajare_rl.classifier.rater import MAX_RATED_CHARACTERS, Rater
 from dajare_rl.generation.borrowing import fault_of_word
-from dajare_rl.io.answers import Answer, detections, echo_list, rewrite
+from dajare_rl.io.answers import Answer, detections, echo_list, ratings, rewrite
 from dajare_rl.io.records import Record
+from dajare_rl.rewriter import THREADS, Rewriter
 from dajare_rl.web import schema
 from dajare_rl.web.guard import Guard
 from dajare_rl.web.parsing import parse
 from dajare_rl.web.worker import Steps, Worker
-
-if TYPE_CHECKING:
-    from dajare_rl.rewriter import Rewriter
 
 MAX_BODY_BYTES = 500_000
 PAGE = Path(__file__).with_name("page")
@@ -38,11 +38,18 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], stopping: Callable[[], bool]) -> FastAPI:
+@dataclass(frozen=True)
+class Models:
+    rewriter: Rewriter
+    detector: Detector
+    rater: Rater
+
+
+def create_app(models: Models, hosts: Sequence[str], stopping: Callable[[], bool]) -> FastAPI:
     """`hosts` are the Host headers that are answered. Once `stopping` holds, waiting texts are refused."""
     app = FastAPI(
         title="dajare",
-        summary="Rewrite Japanese sentences into puns, and detect puns.",
+        summary="Rewrite Japanese sentences into puns, and detect and rate puns.",
         version=version("dajare-rl"),
         docs_url=None,  # both of FastAPI's viewers load their code from other hosts
         redoc_url=None,
@@ -55,7 +62,8 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
             Middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES),
         ],
     )
-    writing, detecting = Worker(stopping), Worker(stopping)
+    # What runs a language model has a queue of its own, so that the quick routes never wait for it.
+    slow, quick = Worker(stopping, THREADS), Worker(stopping, 1)
 
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
@@ -66,12 +74,12 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
             if record.error:
                 yield rewrite(record, None)
             elif asked.about:
-                yield rewrite(record, rewriter.about(record.text, **options))
+                yield rewrite(record, models.rewriter.about(record.text, **options))
             else:
-                for result in rewriter.steps(record.text, **options):
+                for result in models.rewriter.steps(record.text, **options):
                     yield None if result is None else rewrite(record, result)
 
-        return _respond(asked, await writing.run(request, work, asked.records()))
+        return _respond(asked, await slow.run(request, work, asked.records()))
 
     @app.post("/api/echoes", response_model=schema.Echoes)
     async def echoes(asked: schema.WordToEcho, request: Request) -> Response:
@@ -80,9 +88,9 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
             raise HTTPException(422, fault)
 
         def work(record: Record) -> Steps:
-            yield echo_list(record.text, rewriter.echoes(record.text, asked.n))
+            yield echo_list(record.text, models.rewriter.echoes(record.text, asked.n))
 
-        (answer,) = await writing.run(request, work, [Record.of(1, asked.word)])
+        (answer,) = await slow.run(request, work, [Record.of(1, asked.word)])
         return JSONResponse(answer)
 
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
@@ -90,9 +98,18 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
         """Tell whether a text is a pun, and where the echo is."""
 
         def work(record: Record) -> Steps:
-            yield from detections(detector.detect, [record], MAX_CHARACTERS)
+            yield from detections(models.detector.detect, [record], MAX_CHARACTERS)
 
-        return _respond(asked, await detecting.run(request, work, asked.records()))
+        return _respond(asked, await quick.run(request, work, asked.records()))
+
+    @app.post("/api/rate", response_model=schema.Rating | schema.RatingBatch)
+    async def rate(asked: schema.Texts, request: Request) -> Response:
+        """Give any pun a quality from 0 to 1."""
+
+        def work(record: Record) -> Steps:
+            yield from ratings(models.rater.rate, [record], MAX_RATED_CHARACTERS)
+
+        return _respond(asked, await slow.run(request, work, asked.records()))
 
     @app.post("/api/parse", response_model=schema.Parse | schema.ParseBatch)
     async def parse_texts(asked: schema.Texts, request: Request) -> Response:
@@ -101,7 +118,7 @@ def create_app(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str], s
         def work(record: Record) -> Steps:
             yield parse(record)
 
-        return _respond(asked, await detecting.run(request, work, asked.records()))
+        return _respond(asked, await quick.run(request, work, asked.records()))
 
     @app.get("/api/health")
     async def health() -> dict[str, str]:

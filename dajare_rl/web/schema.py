@@ -116,13 +116,23 @@ class Detection(Described):
     text: str
     is_pun: bool
     score: float
-    """The chance of a pun."""
+    """From 0 to 1. A pun scores 0.5 or more."""
     reading: str
     """In katakana."""
     spans: list[tuple[int, int]]
     """The [start, end] of a pun's two halves in `text`, in code points. A superposed pun has one span twice."""
     sensitive: bool
+    """Whether the text speaks of a grave matter, on which a joke is unwelcome."""
+    sensitive: bool
     """Whether the text speaks of something grave, so that a bot should not laugh at it."""
+    error: str | None = None
+    """Only when the text could not be tried: why."""
+
+
+class Rating(Described):
+    text: str
+    quality: float
+    """From 0 to 1. It is near 0 for a text that is no pun or makes no sense."""
     error: str | None = None
     """Only when the text could not be tried: why."""
 
@@ -168,6 +178,10 @@ class RewritesBatch(Described):
 
 class DetectionBatch(Described):
     results: list[Detection]
+
+
+class RatingBatch(Described):
+    results: list[Rating]
 
 
 class ParseBatch(Described):

@@ -5,17 +5,12 @@ import os
 import re
 import socket
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import uvicorn
 
-from dajare_rl.classifier import Detector
 from dajare_rl.errors import DajareError
-from dajare_rl.web.app import create_app
+from dajare_rl.web.app import Models, create_app
 from dajare_rl.web.connections import TimedConnection
-
-if TYPE_CHECKING:
-    from dajare_rl.rewriter import Rewriter
 
 MAX_CONNECTIONS = 512
 IDLE_SECONDS = 75
@@ -59,8 +54,8 @@ def answered_hosts(address: str, others: Sequence[str]) -> list[str]:
     return ["localhost", "127.0.0.1", "[::1]", _in_url(address), *others]
 
 
-def create_server(rewriter: "Rewriter", detector: Detector, hosts: Sequence[str]) -> uvicorn.Server:
-    app = create_app(rewriter, detector, hosts, stopping=lambda: server.should_exit)
+def create_server(models: Models, hosts: Sequence[str]) -> uvicorn.Server:
+    app = create_app(models, hosts, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
         app, log_level="error", access_log=False, server_header=False, lifespan="off", ws="none", http=TimedConnection,
         limit_concurrency=MAX_CONNECTIONS, timeout_graceful_shutdown=60, timeout_keep_alive=IDLE_SECONDS,

@@ -1,4 +1,4 @@
-"""A queue in front of one worker thread."""
+"""A queue in front of a few worker threads."""
 
 import asyncio
 import ctypes
@@ -25,11 +25,11 @@ Steps = Iterator[Answer | None]
 class Worker:
     """Requests take turns, a step at a time, so that neither a batch nor a paragraph holds up a single sentence.
 
-    There is one thread, since more would fight over the interpreter's lock and each keep memory of its own.
+    Threads gain only where the work leaves the interpreter's lock, as a network's pass does.
     """
 
-    def __init__(self, stopping: Callable[[], bool]) -> None:
-        self._stopping, self._thread, self._turn = stopping, ThreadPoolExecutor(1), asyncio.Lock()
+    def __init__(self, stopping: Callable[[], bool], threads: int) -> None:
+        self._stopping, self._threads, self._turn = stopping, ThreadPoolExecutor(threads), asyncio.Semaphore(threads)
         self._requests, self._trimmed = 0, time.monotonic()
 
     async def run(self, request: Request, work: Callable[[Record], Steps], records: Sequence[Record]) -> list[Answer]:
@@ -43,11 +43,11 @@ class Worker:
 
     async def _finish(self, request: Request, steps: Steps) -> Answer:
         while True:
-            async with self._turn:  # the lock is fair: a request that wants another turn goes to the back
+            async with self._turn:  # turns are fair: a request that wants another turn goes to the back
                 # A client that has left never sees this response. The rest of its work is dropped all the same.
                 if self._stopping() or await request.is_disconnected():
                     raise HTTPException(503, "the server is stopping")
-                answer = await asyncio.wrap_future(self._thread.submit(self._step, steps))
+                answer = await asyncio.wrap_future(self._threads.submit(self._step, steps))
             if answer is not None:
                 return answer
 

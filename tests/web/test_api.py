@@ -15,7 +15,7 @@ from opentelemetry import trace
 from dajare_rl import Result, Rewriter
 from dajare_rl.cli import main
 from dajare_rl.generation.controls import Controls
-from dajare_rl.web import connections, schema, worker
+from dajare_rl.web import app, connections, schema, worker
 from dajare_rl.web.app import MAX_BODY_BYTES
 
 PUN, PLAIN = "布団が吹っ飛んだ", "駅で傘を買った。"
@@ -33,6 +33,7 @@ JSON = {"content-type": "application/json"}
             schema.RewritesBatch,
         ),
         ("detect", {}, "", schema.DetectionBatch),
+        ("rate", {}, "", schema.RatingBatch),
     ],
 )
 def test_the_api_answers_as_the_command_does(
@@ -120,7 +121,7 @@ def test_an_empty_text_keeps_its_place(client):
 def test_the_manuals_requests_work(client):
     manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
     examples = re.findall(r"curl \S+/(api/\w+) .*?-d '(.*?)'\n(\{.*?\})\n", manual, re.DOTALL)
-    assert len(examples) == 2
+    assert len(examples) == 4
     for path, body, shown in examples:
         assert client.post(path, content=body.encode(), headers=JSON).json().keys() == json.loads(shown).keys()
 
@@ -187,7 +188,14 @@ def test_the_body_has_a_limit(client, chunked, size, status):
 def test_the_api_is_described_without_the_viewers_from_other_hosts(client):
     assert [client.get(path).status_code for path in ["docs", "redoc", "app.py"]] == [404] * 3
     described = client.get("openapi.json").json()
-    assert set(described["paths"]) == {"/api/generate", "/api/detect", "/api/echoes", "/api/parse", "/api/health"}
+    assert set(described["paths"]) == {
+        "/api/generate",
+        "/api/detect",
+        "/api/rate",
+        "/api/echoes",
+        "/api/parse",
+        "/api/health",
+    }
     asked = described["components"]["schemas"]["TextsToRewrite"]["properties"]
     assert all(asked[control.name]["description"] for control in fields(Controls))
     assert "code points" in described["components"]["schemas"]["Candidate"]["properties"]["spans"]["description"]
@@ -208,8 +216,9 @@ class Held:
 
 
 @pytest.fixture(params=[["a", "b", "c"], ["a b c"]], ids=["batch", "paragraph"])
-def busy(serve, request):
-    """A server that is held on the first of three steps, and the connection that asked for them."""
+def busy(serve, request, monkeypatch):
+    """A server whose one thread is held on the first of three steps, and the connection that asked for them."""
+    monkeypatch.setattr(app, "THREADS", 1)
     held = Held()
     server, client = serve(held)
     with send(client, request.param) as connection:
@@ -247,6 +256,19 @@ def test_a_long_generate_holds_up_neither_detect_nor_the_next_sentence(busy):
         held.released.set()
         assert (status_of(single), status_of(batch)) == (200, 200)
     assert held.texts == ["a", "single", "b", "c"]
+
+
+def test_two_requests_are_worked_on_at_once(serve):
+    class Meeting:
+        both = threading.Barrier(2, timeout=30)
+
+        def steps(self, text, **_):
+            self.both.wait()
+            yield Result(text)
+
+    _, client = serve(Meeting())
+    with send(client, ["a"]) as first, send(client, ["b"]) as second:
+        assert (status_of(first), status_of(second)) == (200, 200)
 
 
 def test_a_full_queue_refuses_and_then_recovers(busy, monkeypatch):

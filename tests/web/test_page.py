@@ -186,6 +186,15 @@ def test_a_grave_matter_is_declined_until_the_user_insists(visit):
     assert ask(page, grave.replace("祖父", "祖母"), "#rewrite").startswith("深刻な話題")
 
 
+def test_a_checked_pun_gets_its_quality_unless_the_matter_is_grave(visit, client):
+    page, pun = visit(), "布団が吹っ飛んだ"
+    assert ask(page, pun, "#check") == "ダジャレです" and texts(page, ".name") == ["ダジャレ度", "うまさ"]
+    quality = client.post("api/rate", json={"text": pun}).json()["quality"]
+    assert float(texts(page, ".score")[1]) == pytest.approx(quality, abs=0.0051)
+    assert "深刻な話題" in ask(page, f"祖父が亡くなった。{pun}", "#check") and texts(page, ".name") == ["ダジャレ度"]
+    assert ask(page, f"{pun}。{' ' * 500}。", "#check") == "ダジャレです" and texts(page, ".name") == ["ダジャレ度"]
+
+
 def test_enter_that_confirms_a_conversion_does_not_submit(visit):
     page = visit()
     page.fill("#text", "布団が吹っ飛んだ")

@@ -41,6 +41,7 @@ def test_the_command_serves_on_loopback_until_ctrl_c(rewriter):
         ("--port 0 --allow-host https://puns.test", "a name alone"),
         ("--port 0 --model ./gone", "no model folder at ./gone"),
         ("--port 0 --detector ./gone", "gone"),
+        ("--port 0 --rater ./gone", "gone is not a rater"),
     ],
 )
 def test_a_bad_start_gets_one_line_with_the_cause(capsys, flags, cause):

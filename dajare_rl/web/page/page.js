@@ -83,7 +83,7 @@ function draw() {
   byId("alike").textContent = view.echoes?.map(({ text }) => text).join("、");
   byId("legend").hidden = !cards.length;
   const key = [mark(words.anchor, "anchor"), " ", mark(words.echo, "echo"), " ", words.rewriteScore];
-  byId("legend").replaceChildren(...(view.verdict ? [words.checkScore] : key));
+  byId("legend").replaceChildren(...(view.verdict ? [words.checkScore, " ", "quality" in cards[0].gauges ? words.qualityScore : ""] : key));
 }
 
 // Only the latest question is answered, and the server drops the work for an earlier one.

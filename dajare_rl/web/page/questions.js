@@ -68,7 +68,10 @@ export async function another(view, signal) {
 
 export async function check(given, signal) {
   await post("parse", { text: given }, signal); // it refuses a text that is not Japanese, which `detect` scores 0
-  const { text, is_pun, score, reading, spans } = await post("detect", { text: given }, signal);
-  const card = { text, shown: text, spans: [...spans], reading, gauges: { punChance: score } };
-  return { verdict: is_pun ? "pun" : "noPun", cards: [card] };
+  const { text, is_pun, score, reading, spans, sensitive } = await post("detect", { text: given }, signal);
+  // A joke on a grave matter gets no mark, and a verdict is worth showing without one, as for a text too long to rate.
+  const { quality } = is_pun && !sensitive ? await post("rate", { text }, signal).catch(() => ({})) : {};
+  const gauges = quality === undefined ? { punScore: score } : { punScore: score, quality };
+  const verdict = is_pun ? (sensitive ? "gravePun" : "pun") : "noPun";
+  return { verdict, cards: [{ text, shown: text, spans: [...spans], reading, gauges }] };
 }
