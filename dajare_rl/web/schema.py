@@ -42,12 +42,12 @@ class Texts(Described):
 
 
 if TYPE_CHECKING:
-    ControlFields = Described
+    ControlFields = Texts
 else:
     # Each goes by an alias, because every pydantic model already has an attribute named `register`.
     ControlFields = create_model(
         "ControlFields",
-        __base__=Described,
+        __base__=Texts,
         **{
             f"{own.name}_": (own.type, Field(own.default, alias=own.name, description=own.metadata["help"]))
             for own in fields(Controls)
@@ -55,7 +55,7 @@ else:
     )
 
 
-class TextsToRewrite(ControlFields, Texts):
+class TextsToRewrite(ControlFields):
     """One of `text`, `texts` and `about`, and any of the controls."""
 
     INPUTS = (*Texts.INPUTS, "about")
@@ -121,8 +121,6 @@ class Detection(Described):
     """In katakana."""
     spans: list[tuple[int, int]]
     """The [start, end] of a pun's two halves in `text`, in code points. A superposed pun has one span twice."""
-    sensitive: bool
-    """Whether the text speaks of a grave matter, on which a joke is unwelcome."""
     sensitive: bool
     """Whether the text speaks of something grave, so that a bot should not laugh at it."""
     error: str | None = None
