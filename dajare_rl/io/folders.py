@@ -32,14 +32,15 @@ def locked(folder: Path) -> Iterator[Path]:
 
 def claim(folder: Path) -> ExitStack:
     """Make and lock the folder for a new run, which never overwrites an old one. Use it in a `with` statement."""
-    _require_empty(folder)
+    require_empty(folder)
     with ExitStack() as held:
         held.enter_context(locked(folder))
-        _require_empty(folder)  # another command may have finished since the first look
+        require_empty(folder)  # another command may have finished since the first look
         return held.pop_all()
 
 
-def _require_empty(folder: Path) -> None:
+def require_empty(folder: Path) -> None:
+    """A job that is slow to prepare calls this first, so that a taken folder is refused at once."""
     if folder.exists() and (not folder.is_dir() or any(file.name not in (STAGE, LOCK) for file in folder.iterdir())):
         raise DajareError(f"{folder} already exists and is not an empty folder; choose another --output")
 

@@ -18,7 +18,7 @@ from dajare_rl.data.pairs import is_held_out
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.entries import Pun
 from dajare_rl.generation.lexicon import Lexicon
-from dajare_rl.io.folders import claim, staged
+from dajare_rl.io.folders import claim, require_empty, staged
 from dajare_rl.models.bundled import Floats
 from dajare_rl.models.devices import lone_device
 from dajare_rl.models.language_model import LanguageModel, autocast, positions_of
@@ -40,6 +40,7 @@ SMALLEST_WEIGHT = 0.02
 
 def train_judge(config: JudgeConfig) -> dict[str, float]:
     """Save a judge, and return its AUC on sentences that no part of it was fitted to."""
+    require_empty(config.output)
     set_seed(config.seed)
     device, lexicon = lone_device(config.device), Lexicon.load(config.pairs)
     labels, model = load_labels(config.labels), LanguageModel.load(config.model)

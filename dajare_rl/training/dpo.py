@@ -13,7 +13,7 @@ from dajare_rl.data.labels import Label, load_labels
 from dajare_rl.data.pairs import Pair, is_held_out
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
-from dajare_rl.io.folders import claim
+from dajare_rl.io.folders import claim, require_empty
 from dajare_rl.models.devices import lone_device
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.models.supervised import minimise, shuffled_batches
@@ -44,6 +44,7 @@ def dpo_loss(policy: torch.Tensor, reference: torch.Tensor, beta: float, sft_wei
 
 
 def dpo(config: DPOConfig) -> Path:
+    require_empty(config.output)
     set_seed(config.seed)
     device, rng = lone_device(config.device), random.Random(config.seed)
     found, model = preferences(load_labels(config.labels), rng), LanguageModel.load(config.model)

@@ -14,7 +14,7 @@ from dajare_rl.data.labels import load_labels
 from dajare_rl.data.pairs import Pair, is_held_out, load_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.config import DecodingConfig
-from dajare_rl.io.folders import claim
+from dajare_rl.io.folders import claim, require_empty
 from dajare_rl.io.records import read_table
 from dajare_rl.io.sheets import as_written
 from dajare_rl.japanese import normalize
@@ -28,6 +28,7 @@ LEARNING_RATES = 1e-3, 1e-5
 
 
 def finetune(config: FinetuneConfig) -> Path:
+    require_empty(config.output)
     set_seed(config.seed)
     device, rng = lone_device(config.device), random.Random(config.seed)
     learner = Learner(LanguageModel.load(config.model), DecodingConfig(plan=config.plan), config)
