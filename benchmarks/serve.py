@@ -76,7 +76,8 @@ def measure(client: httpx.Client, server: psutil.Process, texts: list[str], clie
     load(f"generate, {clients} clients", generate, count, clients)
     load(f"detect, {clients} clients", detect, count, clients)
     with ThreadPoolExecutor(1) as pool:
-        paragraph = "".join(text.rstrip("。") + "。" for text in islice(fresh, PARAGRAPH))[:2000]
+        # Blank lines part the sentences, because one on a grave matter would have its whole paragraph declined.
+        paragraph = "\n\n".join(text.rstrip("。") + "。" for text in islice(fresh, PARAGRAPH))[:2000]
         long, times = pool.submit(generate, paragraph), []
         while not long.done() or len(times) < 2:
             times.append(detect(next(fresh, texts[0])))

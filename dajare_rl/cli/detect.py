@@ -37,7 +37,7 @@ def show(answer: dict[str, Any]) -> str:
         return f"error\t\t{answer['error']}\t"
     verdict, marked = "pun" if answer["is_pun"] else "no pun", highlight(answer["text"], answer["spans"])
     line = f"{verdict}\t{answer['score']:.2f}\t{one_line(marked)}\t{answer['reading']}"
-    return line + "\tsensitive" * answer["sensitive"]
+    return f"{line}\tsensitive" if answer["sensitive"] else line
 
 
 def rows(answer: dict[str, Any]) -> Iterator[dict[str, Any]]:

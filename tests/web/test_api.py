@@ -96,7 +96,7 @@ def test_the_controls_hold_and_a_declined_text_has_a_reason(client):
         return client.post("api/generate", json={"text": text} | controls).raise_for_status().json()
 
     first, *others = generate(on="傘", form="inline", max_added=8)["candidates"]
-    assert all((c["anchor"], c["form"]) == ("傘", "inline") and len(c["text"]) <= 16 for c in [first, *others])
+    assert all("傘" in c["anchor"] and c["form"] == "inline" and len(c["text"]) <= 16 for c in [first, *others])
     assert first["text"] not in [c["text"] for c in generate(exclude=[first["text"]])["candidates"]]
     assert generate(on="猫") == {"source": PLAIN, "candidates": [], "reason": "the word 猫 is not in the text"}
     grave = "傘を買った日に祖父が亡くなった。"

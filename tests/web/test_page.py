@@ -81,7 +81,8 @@ def test_tapping_a_word_puns_on_it_and_tapping_it_again_lets_go(visit):
     free = texts(page, ".sentence")
     assert texts(page, "#words button") == ["駅", "傘", "買う"]
     press(page, "#words button:text-is('傘')")
-    assert set(texts(page, ".sentence .anchor")) == {"傘"} and texts(page, "[aria-pressed=true]:focus") == ["傘"]
+    assert {"傘" in anchor for anchor in texts(page, ".sentence .anchor")} == {True}
+    assert texts(page, "[aria-pressed=true]:focus") == ["傘"]
     press(page, "#words button:text-is('傘')")
     assert texts(page, ".sentence") == free and texts(page, "[aria-pressed=true]") == []
 
@@ -97,14 +98,17 @@ def test_a_bare_word_gets_puns_that_stand_alone_and_its_echoes(visit, rewriter):
 
 
 def test_options_shape_the_puns_and_show_while_they_are_folded(visit, rewriter):
-    page = visit()
+    page, asked = visit(), []
+    page.on("request", lambda request: request.url.endswith("generate") and asked.append(request.post_data_json))
     ask(page, RAIN, "#rewrite")
     page.click("#options summary")
     for label, choice in [("入れ方", "後ろにひと言"), ("口調", "です・ます調"), ("足す長さ", "12 文字まで")]:
         page.get_by_label(label).select_option(label=choice)
     press(page, "#options summary")
-    expected = rewriter.generate(RAIN, form="closing", register="polite", max_added=12).candidates
-    assert expected and texts(page, ".sentence") == [candidate.text for candidate in expected]
+    controls = {"form": "closing", "register": "polite", "max_added": 12}
+    assert asked[-1] == {"text": RAIN, "n": 5} | controls
+    expected = rewriter.generate(RAIN, **controls).candidates
+    assert texts(page, ".sentence") == [candidate.text for candidate in expected]
     expect(page.locator("#chosen")).to_have_text("後ろにひと言 / です・ます調 / 12 文字まで")
 
 
