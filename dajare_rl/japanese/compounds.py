@@ -12,7 +12,11 @@ from functools import cache
 
 from dajare_rl.assets import ASSETS
 
-_ROWS: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+Row = tuple[str, str, str]
+
+_PLAIN_WORD = r"/?(?:[^\x00-\x7f]/?)+"
+_PLAIN_WORDS = re.compile(rf"{_PLAIN_WORD}(?:\|{_PLAIN_WORD})*")
+_ROWS: dict[str, list[Row]] = defaultdict(list)
 for _row in (ASSETS / "readings" / "compounds.tsv").read_text(encoding="utf-8").splitlines()[1:]:
     _before, _word, _after, _reading = _row.split("\t")
     _ROWS[_word].append((_before, _after, _reading))
@@ -21,14 +25,33 @@ WORDS = frozenset(_ROWS)
 """The spellings that have a row."""
 
 
-def reading_between(before: list[str], word: str, after: list[str], place: str) -> str | None:
-    """The reading of one of `WORDS` among these words, or None if the dictionary's stands. `place` is +, - or ""."""
+def rows_between(last: str, word: str, first: str) -> list[Row]:
+    """The word's rows that may fit between these two characters. Most places leave none, and need no closer look."""
+    return [
+        row
+        for row, lasts, firsts in _rows_with_characters(word)
+        if (not lasts or last in lasts) and (not firsts or first in firsts)
+    ]
+
+
+def reading_between(before: list[str], rows: list[Row], after: list[str], place: str) -> str | None:
+    """The reading that a word's rows give it among these words, or None if none fits. `place` is +, - or ""."""
     left, right = "/" + "/".join(before), "/".join(after) + "/"
-    for before_pattern, after_pattern, reading in _ROWS[word]:
+    for before_pattern, after_pattern, reading in rows:
         fits = place == before_pattern if before_pattern in ("+", "-") else _pattern(before_pattern, "$").search(left)
         if fits and _pattern(after_pattern, "").match(right):
             return reading
     return None
+
+
+@cache
+def _rows_with_characters(word: str) -> list[tuple[Row, str, str]]:
+    """A pattern that only lists words cannot match a character that it lacks. Any other is given as ""."""
+
+    def characters(pattern: str) -> str:
+        return pattern if _PLAIN_WORDS.fullmatch(pattern) else ""
+
+    return [(row, characters(row[0]), characters(row[1])) for row in _ROWS.get(word, ())]
 
 
 @cache

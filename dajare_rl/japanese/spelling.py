@@ -17,6 +17,7 @@ STAND_IN = "〓"
 _PAIRS = (ASSETS / "readings" / "variants.txt").read_text(encoding="utf-8").split()
 _VARIANTS = {pair[0]: pair[1] for pair in _PAIRS}
 """From an old or variant kanji to the one in use today."""
+_VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
 _STARTS, _ENDS, _NO_GLOSSES = range(sys.maxsize), range(1, sys.maxsize), dict[int, str]()
 _PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』!?0-9%]*")
 _VOICING = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
@@ -67,7 +68,7 @@ class Spelling(NamedTuple):
 def spelling_of(original: str) -> Spelling:
     """NFKC in today's kanji, without markup, emoji, laughter, drawn-out vowels and bracketed readings."""
     plain = original.replace("！", "!").replace("？", "?")
-    is_plain = _PLAIN.fullmatch(plain) and _VARIANTS.keys().isdisjoint(plain)
+    is_plain = _PLAIN.fullmatch(plain) and not _VARIANT.search(plain)
     if is_plain and not (_MAY_DROP.search(plain) and _DROPPED.search(plain)):
         return Spelling(plain, _STARTS, _ENDS, _NO_GLOSSES)
     characters = _characters(original)

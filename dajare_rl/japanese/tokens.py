@@ -98,13 +98,13 @@ def _read_numeral(tokens: list[Token], n: int) -> None:
 
 
 def _read_in_compound(tokens: list[Token], n: int) -> None:
-    previous, token = tokens[n - 1 : n + 1]
+    previous, token, following = tokens[n - 1 : n + 2]
     reading = None
-    if token.surface in compounds.WORDS:
+    if rows := compounds.rows_between(previous.surface[-1], token.surface, following.surface[0]):
         before = takewhile(_is_word, reversed(tokens[max(n - _CONTEXT_WORDS, 0) : n]))
         after = takewhile(_is_word, tokens[n + 1 : n + 1 + _CONTEXT_WORDS])
         reading = compounds.reading_between(
-            [word.surface for word in before][::-1], token.surface, [word.surface for word in after], _place(previous)
+            [word.surface for word in before][::-1], rows, [word.surface for word in after], _place(previous)
         )
     if token.surface == "々":
         reading = previous.reading

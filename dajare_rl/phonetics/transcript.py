@@ -142,12 +142,16 @@ class Transcript:
         words = self.owners[np.array([first, last])]
         texts = self.text_of(words[0])
         offsets = self._characters_before[self.sources[words]] - self._characters_before[self.edges[texts] + 1]
-        columns = np.array([texts, *words, *offsets, first - self.starts[words[0]], last - self.starts[words[1]]])
+        beats = first - self.starts[words[0]], last - self.starts[words[1]]
+        columns = np.array([texts, *words, *offsets, *beats, last + 1 == self.starts[words[1] + 1]])
         found = []
-        for text, first_word, last_word, start, end, first_beat, last_beat in columns.T.tolist():
+        for text, first_word, last_word, start, end, first_beat, last_beat, ends_word in columns.T.tolist():
             start += beat_places(self.tokens[first_word])[first_beat] if first_beat else 0
-            places = beat_places(self.tokens[last_word])
-            end += places[bisect_right(places, places[last_beat])]
+            if ends_word:
+                end += len(self.tokens[last_word].surface)
+            else:
+                places = beat_places(self.tokens[last_word])
+                end += places[bisect_right(places, places[last_beat])]
             found.append((self.spellings[text].starts[start], self.spellings[text].ends[end - 1]))
         return found
 
@@ -186,6 +190,7 @@ def beat_places(token: Token) -> tuple[int, ...]:
     return (*(places + [len(token.surface) - 1] * size)[:size], len(token.surface)) if places else (*[0] * size, start)
 
 
+@lru_cache(maxsize=1 << 14)
 def _begins_beat(kana: str) -> bool:
     """Whether the last of these kana begins a beat, as the ャ of キャ and the ー of ター do not."""
     return len(sounds(kana)) > len(sounds(kana[:-1]))
