@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from dajare_rl.classifier.checkpoint import BUNDLED, Checkpoint
 from dajare_rl.classifier.counts import Counts
 from dajare_rl.classifier.features import Arrays, encode
 from dajare_rl.errors import DajareError
-from dajare_rl.japanese import Span, is_japanese, sensitive_topics
+from dajare_rl.japanese import Span, is_japanese, sensitive_topic
 from dajare_rl.phonetics.echoes import find_echoes_of
 from dajare_rl.phonetics.matches import Sides
 from dajare_rl.phonetics.transcript import Floats, Ints, Transcript
@@ -43,8 +44,14 @@ class Detection:
     """In katakana, as the pun needs it read."""
     spans: tuple[Span, ...]
     """For a pun, the (start, end) of its two halves in `text`. A superposed pun has the same span twice."""
-    sensitive: bool = False
-    """Whether the text speaks of something grave, so that a bot should not laugh at it."""
+
+    @cached_property
+    def sensitive(self) -> bool:
+        """Whether the text speaks of something grave, so that a bot should not laugh at it.
+
+        This costs as much as the verdict, so it waits until it is read. `sensitive_topics` is faster for many texts.
+        """
+        return sensitive_topic(self.text) is not None
 
 
 @dataclass(frozen=True)
@@ -138,9 +145,8 @@ class Detector:
             echoes = zip(puns, find_echoes_of([texts[n] for n in puns]), strict=True)
             spans = {n: (own[0].first, own[0].second) for n, own in echoes if own}
         found = [spans.get(n, ()) for n in range(len(texts))]
-        sensitive = map(bool, sensitive_topics(texts))
         readings = transcript.readings(lines.tolist())
-        return map(Detection, texts, is_pun.tolist(), scores.tolist(), readings, found, sensitive)
+        return map(Detection, texts, is_pun.tolist(), scores.tolist(), readings, found)
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -21,6 +21,7 @@ def run(argv: Sequence[str]) -> int:
 
     from dajare_rl.classifier import MAX_CHARACTERS, Detector
     from dajare_rl.io.answers import detections
+    from dajare_rl.japanese import sensitive_topics
 
     kind = Detector
     if arguments.two_senses:
@@ -28,7 +29,7 @@ def run(argv: Sequence[str]) -> int:
 
         kind = TwoSenseDetector
     detector = kind.load(arguments.model)
-    answer = partial(detections, detector.detect, longest=MAX_CHARACTERS)
+    answer = partial(detections, detector.detect, sensitive_topics, longest=MAX_CHARACTERS)
     return Printer(arguments, show, COLUMNS, rows).answer_all(batches, answer, BATCH_SIZE)
 
 

@@ -30,14 +30,19 @@ def too_long(text: str, longest: int) -> str | None:
     return f"the text is longer than the limit of {longest:,} characters" if len(text) > longest else None
 
 
-def detections(detect: Callable[[list[str]], Sequence[Any]], records: Sequence[Record], longest: int) -> list[Answer]:
-    """`detect` gives the detector's `Detection` for each text of at most `longest` characters."""
+def detections(
+    detect: Callable[[list[str]], Sequence[Any]],
+    topics: Callable[[list[str]], Sequence[str | None]],
+    records: Sequence[Record],
+    longest: int,
+) -> list[Answer]:
+    """`detect` gives the `Detection` of each text of at most `longest` characters, and `topics` its grave topic."""
     texts, errors = _answerable(records, longest)
     return [
         vars(detection)
-        | {"text": record.text, "score": round(detection.score, 4)}
+        | {"text": record.text, "score": round(detection.score, 4), "sensitive": topic is not None}
         | ({"error": error} if error else {})
-        for record, error, detection in zip(records, errors, detect(texts), strict=True)
+        for record, error, detection, topic in zip(records, errors, detect(texts), topics(texts), strict=True)
     ]
 
 

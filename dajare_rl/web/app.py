@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,12 @@ from dajare_rl.classifier.rater import MAX_RATED_CHARACTERS, Rater
 from dajare_rl.generation.borrowing import fault_of_word
 from dajare_rl.io.answers import Answer, detections, echo_list, ratings, rewrite
 from dajare_rl.io.records import Record
+from dajare_rl.japanese import sensitive_topics
 from dajare_rl.rewriter import THREADS, Rewriter
 from dajare_rl.web import schema
 from dajare_rl.web.guard import Guard
 from dajare_rl.web.parsing import parse
-from dajare_rl.web.worker import Steps, Worker
+from dajare_rl.web.worker import Batcher, Steps, Worker
 
 MAX_BODY_BYTES = 500_000
 PAGE = Path(__file__).with_name("page")
@@ -64,6 +66,7 @@ def create_app(models: Models, hosts: Sequence[str], stopping: Callable[[], bool
     )
     # What runs a language model has a queue of its own, so that the quick routes never wait for it.
     slow, quick = Worker(stopping, THREADS), Worker(stopping, 1)
+    detecting = Batcher(quick, partial(detections, models.detector.detect, sensitive_topics, longest=MAX_CHARACTERS))
 
     @app.post("/api/generate", response_model=schema.Rewrites | schema.RewritesBatch)
     async def generate(asked: schema.TextsToRewrite, request: Request) -> Response:
@@ -96,11 +99,7 @@ def create_app(models: Models, hosts: Sequence[str], stopping: Callable[[], bool
     @app.post("/api/detect", response_model=schema.Detection | schema.DetectionBatch)
     async def detect(asked: schema.Texts, request: Request) -> Response:
         """Tell whether a text is a pun, and where the echo is."""
-
-        def work(record: Record) -> Steps:
-            yield from detections(models.detector.detect, [record], MAX_CHARACTERS)
-
-        return _respond(asked, await quick.run(request, work, asked.records()))
+        return _respond(asked, await detecting.run(request, asked.records()))
 
     @app.post("/api/rate", response_model=schema.Rating | schema.RatingBatch)
     async def rate(asked: schema.Texts, request: Request) -> Response:

@@ -68,6 +68,14 @@ def test_a_grave_text_is_flagged_whether_or_not_it_is_a_pun(detector):
     assert [(one.is_pun, one.sensitive) for one in found] == [(True, True), (False, True), (True, False)]
 
 
+def test_the_tact_check_waits_until_it_is_read(detector, monkeypatch):
+    asked = []
+    monkeypatch.setattr("dajare_rl.classifier.detector.sensitive_topic", asked.append)
+    first, _ = detector.detect(["猿が去る", "布団が吹っ飛んだ"])
+    assert asked == []
+    assert (first.sensitive, first.sensitive, asked) == (False, False, ["猿が去る"])
+
+
 def test_repeats_and_respellings_are_seldom_accepted(detector):
     nouns = "亀:かめ 猿:さる 熊:くま 鹿:しか 蛙:かえる 蟹:かに 鯨:くじら 蜂:はち"
     nouns += " 桜:さくら 栗:くり 卵:たまご 靴:くつ 机:つくえ 眼鏡:めがね 帽子:ぼうし"

@@ -13,6 +13,7 @@ import pytest
 from opentelemetry import trace
 
 from dajare_rl import Result, Rewriter
+from dajare_rl.classifier import Detector
 from dajare_rl.cli import main
 from dajare_rl.generation.controls import Controls
 from dajare_rl.web import app, connections, schema, worker
@@ -116,6 +117,16 @@ def test_parsing_gives_sentences_and_the_words_to_pun_on(client):
 def test_an_empty_text_keeps_its_place(client):
     results = client.post("api/detect", json={"texts": ["　", PUN]}).json()["results"]
     assert [(r.get("error"), r["is_pun"]) for r in results] == [("the text is empty", False), (None, True)]
+
+
+def test_texts_to_detect_share_calls_and_keep_their_places(client, monkeypatch):
+    calls, judge = [], Detector.judge
+    monkeypatch.setattr(Detector, "judge", lambda self, texts: calls.append(len(texts)) or judge(self, texts))
+    texts = [PUN, "雨。" * worker.BATCH_CHARACTERS, "祖母が亡くなりました", "会社に行く"]
+    results = client.post("api/detect", json={"texts": texts}).json()["results"]
+    assert [result["text"] for result in results] == texts and calls == [3, 1]
+    assert [result["is_pun"] for result in results] == [True, False, False, False]
+    assert [result["sensitive"] for result in results] == [False, False, True, False]
 
 
 def test_the_manuals_requests_work(client):
