@@ -114,7 +114,9 @@ class Rewriter:
         if not puns:
             return Result(word, reason=_why_none(known, wishes, f"no known phrase sounds like {topic}"))
         liked = zip(puns, numpy_log_softmax(self.judge.first_impressions(puns)).tolist(), strict=True)
-        found = self._read(list(liked), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes)
+        # One phrase in five frames is one pun, so each keeps only its best frame.
+        by_phrase = {pun.entry.phrase: (pun, liking) for pun, liking in sorted(liked, key=lambda own: own[1])}
+        found = self._read(list(by_phrase.values()), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes)
         return result_of(word, found, n, min_score)
 
     def echoes(self, word: str, n: int = 10) -> list[SoundAlike]:
