@@ -18,13 +18,13 @@ from ppo_sides import PRECISIONS, run_ours, run_trl
 PEER = "1.21.0"
 SETTINGS = {
     "batch_size": 64, "samples": 8, "new_tokens": 40, "epochs": 1, "minibatches": 2, "lora_rank": 24, "kl_weight": 0.0,
-    "reward": "ending", "level": 0.8, "updates": 40,
+    "reward": "ending", "level": 0.8, "updates": 20,
 }  # fmt: skip
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rates", type=float, nargs="+", default=[1e-3, 3e-3])
+    parser.add_argument("--rates", type=float, nargs="+", default=[3e-3, 1e-2])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0])
     arguments = parser.parse_args()
