@@ -24,8 +24,9 @@ from dajare_rl.phonetics.transcript import Floats, Ints, Transcript
 
 MAX_CHARACTERS = 20_000
 THRESHOLD = 0.5
-_BATCH = 256
-_BATCH_CHARACTERS = 40_000
+_BATCH = 192
+"""Rows. With more, the network's temporary arrays no longer fit in the processor's cache."""
+_BATCH_CHARACTERS = 80_000
 _FREE_SENTENCES, _MOST_SENTENCES = 2, 12
 _PENALTY_WITHIN, _PENALTY_ACROSS = 1.2, 3.5
 """Logits that a row loses for each e-fold of sentences, if it lies in one sentence and if it joins two."""

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from dajare_rl.classifier.features import BEAT_IDS, FEATURES, ROLE_IDS, WINDOW, WORD_IDS, WORDS
 
 Array = Any
@@ -40,9 +42,9 @@ SHAPES = {
 
 def embed(xp: ModuleType, weights: Mapping[str, Array], batch: Mapping[str, Array]) -> Array:
     """(N, tokens, WIDTH): the beats, the features and the words. Features become tokens so that VAT perturbs them."""
-    beats = weights["beats"][batch["beats"]] + weights["roles"][batch["roles"]]
+    beats = _rows(weights["beats"], batch["beats"]) + _rows(weights["roles"], batch["roles"])
     features = _linear(weights, "features", batch["features"]).reshape(-1, _FEATURE_TOKENS, WIDTH)
-    sound, tag, word = (weights["words"][batch["words"][..., n]] for n in range(3))
+    sound, tag, word = (_rows(weights["words"], batch["words"][..., n]) for n in range(3))
     return xp.concatenate([beats, features, sound + tag + word], 1)
 
 
@@ -66,6 +68,11 @@ def decide(xp: ModuleType, weights: Mapping[str, Array], embeddings: Array, batc
     joined = xp.concatenate([maps.reshape(count, -1), embeddings[:, 2 * WINDOW :].reshape(count, -1)], -1)
     hidden = _linear(weights, "hidden", joined.clip(min=0)).clip(min=0)
     return _linear(weights, "output", hidden)[:, 0]
+
+
+def _rows(table: Array, ids: Array) -> Array:
+    # In NumPy, indexing is several times slower than `take`.
+    return table.take(ids, 0) if isinstance(table, np.ndarray) else table[ids]
 
 
 def _linear(weights: Mapping[str, Array], name: str, x: Array) -> Array:

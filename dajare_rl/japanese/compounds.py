@@ -34,24 +34,27 @@ def rows_between(last: str, word: str, first: str) -> list[Row]:
     ]
 
 
-def reading_between(before: list[str], rows: list[Row], after: list[str], place: str) -> str | None:
-    """The reading that a word's rows give it among these words, or None if none fits. `place` is +, - or ""."""
-    left, right = "/" + "/".join(before), "/".join(after) + "/"
-    for before_pattern, after_pattern, reading in rows:
-        fits = place == before_pattern if before_pattern in ("+", "-") else _pattern(before_pattern, "$").search(left)
-        if fits and _pattern(after_pattern, "").match(right):
+def reading_between(left: str, rows: list[Row], right: str, place: str) -> str | None:
+    """The reading that a word's rows give it, or None if none fits. `place` is +, - or "".
+
+    Each word of `left` has a / before it, and each word of `right` has one after it.
+    """
+    for before, after, reading in rows:
+        fits = place == before if before in ("+", "-") else not before or _pattern(before, "$").search(left)
+        if fits and (not after or _pattern(after, "").match(right)):
             return reading
     return None
 
 
 @cache
 def _rows_with_characters(word: str) -> list[tuple[Row, str, str]]:
-    """A pattern that only lists words cannot match a character that it lacks. Any other is given as ""."""
+    """A pattern that only lists words can only meet the word with one of their ends. Any other is given as ""."""
 
-    def characters(pattern: str) -> str:
-        return pattern if _PLAIN_WORDS.fullmatch(pattern) else ""
+    def ends(pattern: str, end: int) -> str:
+        words = pattern.replace("/", "").split("|") if _PLAIN_WORDS.fullmatch(pattern) else []
+        return "".join([listed[end] for listed in words])
 
-    return [(row, characters(row[0]), characters(row[1])) for row in _ROWS.get(word, ())]
+    return [(row, ends(row[0], -1), ends(row[1], 0)) for row in _ROWS.get(word, ())]
 
 
 @cache

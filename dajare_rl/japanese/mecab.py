@@ -98,10 +98,11 @@ def readings_in(listed: str) -> list[tuple[int, str, str]]:
 
 
 def _entry(line: str) -> Entry:
-    surface, _, cost, *tags, lemma, reading, origin = line.split("\t")
+    surface, _, cost, pos, subpos, detail, conjugation, form, base, lemma, reading, origin = line.split("\t")
     # UniDic tells homographs apart with a tail, as in 円-助数詞 and イクラ-ikra.
     lemma, _, tail = lemma.partition("-")
-    return Entry._make((surface, *tags, lemma, reading, origin, int(cost), tail.lower() if tail.isascii() else ""))
+    etymon = tail.lower() if tail.isascii() else ""
+    return Entry(surface, pos, subpos, detail, conjugation, form, base, lemma, reading, origin, int(cost), etymon)
 
 
 def listing(surface: str) -> str:

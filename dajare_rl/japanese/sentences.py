@@ -4,7 +4,7 @@ import re
 
 from dajare_rl.japanese.markup import markup_spans
 from dajare_rl.japanese.spelling import STAND_IN
-from dajare_rl.japanese.text import Span, masked, narrow
+from dajare_rl.japanese.text import KANJI, Span, masked, narrow
 
 _LINE_BREAKS = "\r\n\v\f\x85\u2028\u2029"
 _QUOTED = re.compile(
@@ -25,6 +25,8 @@ _SENTENCE = re.compile(
     rf"[^\s。｡!?][^。｡!?{_LINE_BREAKS}]*+(?:[。｡!?‼⁉]++(?:(?<![。｡])(?:と(?=[^ぁ-ゖ\s]|いう|いっ|おも)|って)[^。｡!?{_LINE_BREAKS}]*+)?)*+[」』)]*"
 )
 """After ! or ?, a と or って carries the sentence on: まさか!と思った."""
+_ONLY_PROSE = re.compile(f"[ぁ-ゖァ-ヺー{KANJI}0-9、。!?]*")
+"""Most text, in which there is nothing to mask."""
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|[\n\u2028])[^\S\r\n]*+[\r\n\u2028]|[\f\u2029]")
 
 
@@ -33,6 +35,8 @@ def sentence_spans(text: str) -> list[Span]:
 
     A line break ends a sentence. Nothing in markup, quotation marks or brackets does.
     """
+    if _ONLY_PROSE.fullmatch(text):
+        return [match.span() for match in _SENTENCE.finditer(text)]
     plain = narrow(text)
     plain = _LEADING_MARK.sub(lambda mark: " " * len(mark[0]), plain)
     whole = [*markup_spans(plain), *(match.span() for match in _QUOTED.finditer(plain))]

@@ -1,7 +1,6 @@
 """Turn what people type into what the dictionary expects, and remember where each character came from."""
 
 import re
-import sys
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -18,7 +17,7 @@ _PAIRS = (ASSETS / "readings" / "variants.txt").read_text(encoding="utf-8").spli
 _VARIANTS = {pair[0]: pair[1] for pair in _PAIRS}
 """From an old or variant kanji to the one in use today."""
 _VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
-_STARTS, _ENDS, _NO_GLOSSES = range(sys.maxsize), range(1, sys.maxsize), dict[int, str]()
+_NO_GLOSSES: Mapping[int, str] = {}
 _PLAIN = re.compile("[ぁ-ゖァ-ー一-鿿々、。「」『』!?0-9%]*")
 _VOICING = {"゛": "\u3099", "゜": "\u309a", "ﾞ": "\u3099", "ﾟ": "\u309a", "\u3099": "\u3099", "\u309a": "\u309a"}
 _ITERATION = {"ゝ": "", "ヽ": "", "ゞ": "\u3099", "ヾ": "\u3099"}
@@ -70,7 +69,7 @@ def spelling_of(original: str) -> Spelling:
     plain = original.replace("！", "!").replace("？", "?")
     is_plain = _PLAIN.fullmatch(plain) and not _VARIANT.search(plain)
     if is_plain and not (_MAY_DROP.search(plain) and _DROPPED.search(plain)):
-        return Spelling(plain, _STARTS, _ENDS, _NO_GLOSSES)
+        return Spelling(plain, range(len(plain)), range(1, len(plain) + 1), _NO_GLOSSES)
     characters = _characters(original)
     text = "".join(character for character, _, _ in characters)
     dropped = {i for match in _DROPPED.finditer(text) for i in range(*match.span())}

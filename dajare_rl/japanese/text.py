@@ -10,7 +10,8 @@ import regex
 Span = tuple[int, int]
 """The start and end of `text[start:end]`."""
 
-KANJI = "々〆㐀-䶿一-鿿\uf900-\ufaff\U00020000-\U0003134f"
+KANJI_RANGES = ("々", "〆"), ("㐀", "䶿"), ("一", "鿿"), ("\uf900", "\ufaff"), ("\U00020000", "\U0003134f")
+KANJI = "".join(map("-".join, KANJI_RANGES))
 """For use inside a character class."""
 
 _JAPANESE = re.compile(f"[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ{KANJI}]")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product, starmap, takewhile
+from operator import attrgetter
 
 from dajare_rl.japanese import compounds
 from dajare_rl.japanese.latin import read_latin, romaji_key
@@ -18,6 +19,7 @@ _NOT_KANA = re.compile("[^ァ-ヺー]+")
 _MAX_CACHED = 1 << 17
 _CONTEXT_WORDS = 3
 _ROMAJI_DISTANCE = 20
+_SURFACE = attrgetter("surface")
 _P_SOUNDS = dict(zip("パピプペポ", "ハヒフヘホ", strict=True))
 
 
@@ -60,8 +62,7 @@ def is_content(pos: str, subpos: str) -> bool:
 
 def tokenize(texts: Iterable[str]) -> list[Token]:
     """Split the texts of `Spelling`s, with an `EDGE` around each. Spaces are dropped, and all else is in one token."""
-    names = best_paths(texts)
-    tokens = list(map(_tokens_for(set(names)).__getitem__, names))
+    tokens = _tokens_named(best_paths(texts))
     for n in [n for n, token in enumerate(tokens) if token.needs_context]:
         if tokens[n].subpos == "数詞" or tokens[n].surface == "何":
             _read_numeral(tokens, n)
@@ -101,11 +102,10 @@ def _read_in_compound(tokens: list[Token], n: int) -> None:
     previous, token, following = tokens[n - 1 : n + 2]
     reading = None
     if rows := compounds.rows_between(previous.surface[-1], token.surface, following.surface[0]):
-        before = takewhile(_is_word, reversed(tokens[max(n - _CONTEXT_WORDS, 0) : n]))
-        after = takewhile(_is_word, tokens[n + 1 : n + 1 + _CONTEXT_WORDS])
-        reading = compounds.reading_between(
-            [word.surface for word in before][::-1], rows, [word.surface for word in after], _place(previous)
-        )
+        before = "/".join(map(_SURFACE, tokens[max(n - _CONTEXT_WORDS, 0) : n])).rpartition(EDGE.surface)[2]
+        after = "/".join(map(_SURFACE, tokens[n + 1 : n + 1 + _CONTEXT_WORDS])).partition(EDGE.surface)[0]
+        left, right = "/" + before.removeprefix("/"), after.removesuffix("/") + "/"
+        reading = compounds.reading_between(left, rows, right, _place(previous))
     if token.surface == "々":
         reading = previous.reading
     elif not reading and _has_p_sound(token) and not previous.reading.endswith(("ッ", "ン")):
@@ -159,14 +159,14 @@ def _as_romaji(token: Token, reading: str, lemma: str) -> Token:
     return replace(token, reading=reading, lemma=lemma, is_settled=True)
 
 
-def _tokens_for(names: set[str]) -> dict[str, Token]:
-    """A table that holds at least these names. New words are looked up together, which saves calls to MeCab."""
+def _tokens_named(names: list[str]) -> list[Token]:
+    """New words are looked up together, which saves calls to MeCab."""
     global _known
     # A full table is replaced and never cleared, since another thread may be reading it.
     known = _known = _known if len(_known) < _MAX_CACHED else {"": EDGE}
-    if new := list(names.difference(known)):
+    if new := list(set(names).difference(known)):
         known.update(zip(new, list(starmap(_token, look_up(new))), strict=True))
-    return known
+    return list(map(known.__getitem__, names))
 
 
 def _token(entry: Entry, listing: str) -> Token:

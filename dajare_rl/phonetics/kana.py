@@ -78,6 +78,7 @@ def beats(reading: str) -> tuple[str, ...]:
     return tuple(result)
 
 
+@lru_cache(maxsize=1 << 16)
 def sounds(reading: str) -> str:
     """One character for each beat, whose code is the beat's place in `SOUNDS`."""
     return "".join(map(_syllable_sounds, _SYLLABLE.findall(reading)))
@@ -86,6 +87,18 @@ def sounds(reading: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _syllable_sounds(syllable: str) -> str:
     return "".join([chr(_NUMBERS[*parts(beat), beat[-1] * (beat[-1] in "ーッ")]) for beat in beats(syllable)])
+
+
+@lru_cache(maxsize=1 << 14)
+def beat_starts(kana: str) -> tuple[int, ...]:
+    """The character at which each beat begins: キャット gives 0 and 3."""
+    syllables = _SYLLABLE.finditer(to_katakana(kana))
+    return tuple([found.start() + n for found in syllables for n in _syllable_starts(found[0])])
+
+
+@lru_cache(maxsize=1 << 14)
+def _syllable_starts(syllable: str) -> tuple[int, ...]:
+    return tuple([n for n in range(len(syllable)) if len(beats(syllable[: n + 1])) > len(beats(syllable[:n]))])
 
 
 def _key(onset: str, vowel: str) -> str:

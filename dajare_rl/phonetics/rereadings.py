@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import compress
 
 import numpy as np
 
@@ -38,15 +37,16 @@ def transcribe(texts: Sequence[str]) -> Transcript:
 
 def _other_readings(transcript: Transcript) -> Iterator[Rereading]:
     """A common reading must share two beats with the rest of the line, and a rare one must come again whole."""
-    others = list(map(_readings_of, transcript.tokens))
-    words = np.fromiter(compress(range(len(others)), others), np.intp)
+    others = list(map(_readings_of, transcript.vocabulary))
+    words = np.flatnonzero(np.fromiter(map(bool, others), bool)[transcript.entries])
     starts, edges, line = transcript.starts, transcript.edges, transcript.line_of[words]
     low = np.maximum(starts[words] - MAX_DISTANCE, starts[edges[line] + 1])
     high = np.minimum(starts[words + 1] + MAX_DISTANCE, starts[edges[line + 1]])
     key = transcript.key.astype("<u2").tobytes().decode("utf-16-le")
-    for n, a, start, end, z in np.array([words, low, starts[words], starts[words + 1], high]).T.tolist():
+    columns = np.array([words, transcript.entries[words], low, starts[words], starts[words + 1], high])
+    for n, entry, a, start, end, z in zip(*columns.tolist(), strict=True):
         elsewhere = f"{key[a:start]} {key[end:z]}"
-        for kana, own, is_common in others[n]:
+        for kana, own, is_common in others[entry]:
             if _shares_two_beats(key[start - 1] + own + key[end], elsewhere) if is_common else own in elsewhere:
                 yield Rereading(n, n + 1, _read_as(transcript.tokens[n], kana), is_common)
 

@@ -6,9 +6,10 @@ The search for echoes works on all lines at once, since a step of Python costs m
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from operator import attrgetter, itemgetter
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,9 +19,9 @@ from dajare_rl.japanese import Span, sentence_spans, to_hiragana
 from dajare_rl.japanese.spelling import Spelling, spelling_of
 from dajare_rl.japanese.text import KANJI
 from dajare_rl.japanese.tokens import EDGE, Token, tokenize
-from dajare_rl.phonetics.kana import sounds
+from dajare_rl.phonetics.kana import beat_starts, sounds
 from dajare_rl.phonetics.similarity import KEY
-from dajare_rl.phonetics.word_codes import WORD, Is, encode
+from dajare_rl.phonetics.word_codes import Is, encode
 
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -29,7 +30,7 @@ Floats = NDArray[np.float64]
 _FINAL_MARKS = "。.．!！?？…‥、,， 　"
 _SENTENCE_END = re.compile("[。.．!！?？\r\n]")
 _KATAKANA_ONLY = re.compile(f"[^ぁ-ゖ{KANJI}]{{6,}}")
-_PIECES = re.compile(f"([{KANJI}])|([^{KANJI}]+)")
+_KANJI = re.compile(f"[{KANJI}]")
 _CONTEXT_WORDS = 50
 
 
@@ -52,10 +53,10 @@ class Transcript:
         # The tagger takes a sentence that is all in katakana for one unknown word.
         spelled = [to_hiragana(text) if _KATAKANA_ONLY.fullmatch(text) else text for text, *_ in self.spellings]
         self.tokens: list[Token] = []
-        self.words: NDArray[Any] = np.zeros(0, WORD)
-        """For each word, its `WORD` row. Use `take` for whole rows, as indexing is far slower."""
-        self.sounds: Ints = np.zeros(0, np.intp)
-        """For each beat, its place in `kana.SOUNDS`."""
+        self.vocabulary: dict[Token, int] = defaultdict(count().__next__)
+        """The distinct tokens, numbered as they are met. Work on a word alone is done once for each of these."""
+        self.entries: Ints = np.zeros(0, np.intp)
+        """For each word, its number in `vocabulary`."""
         self._extend(tokenize(spelled))
         self.sources: Ints = np.arange(len(self.tokens))
         """For each word, the word of the tagger's own line that it copies or replaces."""
@@ -82,18 +83,23 @@ class Transcript:
         self._extend(added)
 
     def _extend(self, tokens: list[Token]) -> None:
-        codes = list(map(encode, tokens))
         self.tokens += tokens
-        self.words = np.frombuffer(b"".join([self.words.tobytes(), *map(itemgetter(0), codes)]), WORD)
-        beats = np.frombuffer("".join(map(itemgetter(1), codes)).encode("utf-16-le"), "<u2")
-        self.sounds = np.concatenate([self.sounds, beats])
+        entries = np.fromiter(map(self.vocabulary.__getitem__, tokens), np.intp, len(tokens))
+        self.entries = np.concatenate([self.entries, entries])
+        rows, beats = encode(list(self.vocabulary))
+        self.words: NDArray[Any] = rows.take(self.entries)
+        """For each word, its `WORD` row. Use `take` for whole rows, as indexing is far slower."""
+        sizes = rows["beats"]
+        owners, places = runs((sizes.cumsum() - sizes)[self.entries], sizes[self.entries])
+        self.owners: Ints = owners
+        """For each beat, its word."""
+        self.sounds: Ints = beats[places].astype(np.intp)
+        """For each beat, its place in `kana.SOUNDS`."""
         self.key: Ints = KEY[self.sounds]
         """For each beat, the code of its sound key."""
         self.traits: Ints = self.words["traits"].copy()
         self.starts: Ints = np.concatenate([[0], self.words["beats"].cumsum()])
         """For each word, its first beat; and then the number of beats."""
-        self.owners: Ints = np.arange(len(self.tokens)).repeat(self.words["beats"])
-        """For each beat, its word."""
         self.edges: Ints = np.flatnonzero(self.traits == Is.EDGE)
         """The words of line n lie between `edges[n]` and `edges[n + 1]`."""
         self.line_of: Ints = np.cumsum(self.traits == Is.EDGE, dtype=np.intp) - 1
@@ -120,9 +126,10 @@ class Transcript:
     def sentence_starts(self) -> Ints:
         """The first word of each sentence of the tagger's own lines, and then the end of those lines."""
         firsts = self.edges[: len(self.texts) + 1] + 1
+        offsets = self._characters_before[firsts[:-1]].tolist()
         later = [
-            self._characters_before[firsts[n]] + bisect_left(self.spellings[n].starts, start)
-            for n, text in enumerate(self.texts)
+            offset + bisect_left(spelling.starts, start)
+            for text, spelling, offset in zip(self.texts, self.spellings, offsets, strict=True)
             if _SENTENCE_END.search(text)
             for start, _ in sentence_spans(text)[1:]
         ]
@@ -145,7 +152,9 @@ class Transcript:
         beats = first - self.starts[words[0]], last - self.starts[words[1]]
         columns = np.array([texts, *words, *offsets, *beats, last + 1 == self.starts[words[1] + 1]])
         found = []
-        for text, first_word, last_word, start, end, first_beat, last_beat, ends_word in columns.T.tolist():
+        for text, first_word, last_word, start, end, first_beat, last_beat, ends_word in zip(
+            *columns.tolist(), strict=True
+        ):
             start += beat_places(self.tokens[first_word])[first_beat] if first_beat else 0
             if ends_word:
                 end += len(self.tokens[last_word].surface)
@@ -158,7 +167,7 @@ class Transcript:
     def readings(self, lines: Sequence[int]) -> list[str]:
         """For each of some lines, the pronunciation of its whole text, read that way."""
         edges = self.edges[: len(self.texts) + 1].tolist()
-        kana = list(map(attrgetter("reading"), self.tokens[: edges[-1]]))
+        kana = np.array([token.reading for token in self.vocabulary], object)[self.entries[: edges[-1]]].tolist()
 
         def reread(start: int, end: int, token: Token, _: bool) -> list[str]:
             line = self.line_of[start]
@@ -174,26 +183,21 @@ def beat_places(token: Token) -> tuple[int, ...]:
 
     Kana take their own beats, and the kanji share the rest evenly.
     """
-    pieces, size = _PIECES.findall(token.surface), len(sounds(token.reading))
-    kanji_left = sum(bool(kanji) for kanji, _ in pieces)
-    spare = size - sum(len(sounds(kana)) for _, kana in pieces)
-    places: list[int] = []
-    start = 0
-    for kanji, kana in pieces:
-        if kanji:
-            share = max(-(-spare // kanji_left), 1)
-            places += [start] * share
-            spare, kanji_left = spare - share, kanji_left - 1
-        else:
-            places += [start + n for n in range(len(kana)) if _begins_beat(kana[max(n - 2, 0) : n + 1])]
-        start += len(kanji or kana)
-    return (*(places + [len(token.surface) - 1] * size)[:size], len(token.surface)) if places else (*[0] * size, start)
+    return _places_in(_KANJI.sub("々", token.surface), len(sounds(token.reading)))
 
 
 @lru_cache(maxsize=1 << 14)
-def _begins_beat(kana: str) -> bool:
-    """Whether the last of these kana begins a beat, as the ャ of キャ and the ー of ター do not."""
-    return len(sounds(kana)) > len(sounds(kana[:-1]))
+def _places_in(shape: str, size: int) -> tuple[int, ...]:
+    """Many words have one shape, which is their spelling with 々 for each kanji."""
+    around_kanji, length = shape.split("々"), len(shape)
+    own_places = list(map(beat_starts, around_kanji))
+    spare = size - sum(map(len, own_places))
+    places, start = list(own_places[0]), len(around_kanji[0])
+    for n in range(1, len(around_kanji)):
+        share = max(-(-spare // (len(around_kanji) - n)), 1)
+        places += [start] * share + [start + 1 + place for place in own_places[n]]
+        spare, start = spare - share, start + 1 + len(around_kanji[n])
+    return (*(places + [length - 1 if places else 0] * size)[:size], length)
 
 
 def runs(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
