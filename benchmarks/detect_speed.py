@@ -2,7 +2,8 @@
 
     python benchmarks/detect_speed.py [--ordinary FILE] [--puns FILE]
 
-Each side first loads its dictionary. Ours keeps the words that it has met, so both passes are shown.
+Each side first loads its dictionary, and ours its reader of English words. Ours keeps the words that it has met,
+so both passes are shown.
 """
 
 import argparse
@@ -42,7 +43,7 @@ def main() -> None:
     }
     sides = (Detector.load().detect, dajudge_scores)
     for side in sides:
-        side(["猿が去る"])
+        side(["猿がkanalizerで去る"])
     # The training imports leave many objects that a user of `detect` would not have, and that slow collection.
     gc.freeze()
     print_header("lines", "pass", "ours", "dajudge", "ratio")

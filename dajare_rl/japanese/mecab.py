@@ -14,11 +14,11 @@ import unidic_lite
 
 # Splitting MeCab's text output is several times faster than walking fugashi's node objects. Printing the features
 # would still take a third of its time, so a path names each word only by what the search knows of it: its spelling,
-# its two context ids and its cost. A word that the dictionary lacks is printed whole.
-_NAME = r"%m\t%phl %phr\t%c\t"
+# its context id (one for both sides in UniDic) and its cost. A word that the dictionary lacks is printed whole.
+_NAME = r"%m\t%phl\t%c\t"
 _KNOWN = _NAME + r"%f[0]\t%f[1]\t%f[2]\t%f[4]\t%f[5]\t%f[10]\t%f[7]\t%f[9]\t%f[12]"
 _UNKNOWN = _NAME + r"%f[0]\t%f[1]\t%f[2]\t\t\t\t\t\t"
-_READING = re.compile(r" [0-9]+\t(-?[0-9]+)\t(?:[^\t]*\t){7}([^\t]+)\t(.*)")
+_READING = re.compile(r"\t[0-9]+\t(-?[0-9]+)\t(?:[^\t]*\t){7}([^\t]+)\t(.*)")
 _ONE_SPELLING = re.compile(r"(([^\t\n]+)\t.*\n(?:\2\t.*\n)*)")
 _LONGEST_WORD = 32
 _WORDS_AT_ONCE = 32

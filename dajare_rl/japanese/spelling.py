@@ -52,7 +52,7 @@ _LAUGHTER = (
     r"|(?<=[ぁ-ゖー。!?])(?<![のはがを])笑++(?![^ 。!?])"
 )
 _DROPPED = re.compile(f"{_DRAWN_OUT}|{_LAUGHTER}|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9]))")
-_MAY_DROP = re.compile(f"[ぁぃぅぇぉ笑]|([あいうえおアイウエオァィゥェォーっッ])\\1|[{KANJI}]ー")
+_MAY_DROP = re.compile(f"[ぁぃぅぇぉ笑]|いいい|([あうえおアイウエオァィゥェォーっッ])\\1|[{KANJI}]ー")
 
 
 class Spelling(NamedTuple):

@@ -125,13 +125,14 @@ def _place(previous: Token) -> str:
 
 def _read_romaji(tokens: list[Token], n: int) -> None:
     """Beside its own romaji, a word is only said again, and in 東京(Tokyo) not even that."""
-    key = romaji_key(tokens[n].surface)
+    if not (key := romaji_key(tokens[n].surface)):
+        return
     before = list(takewhile(_is_word, reversed(tokens[max(n - _ROMAJI_DISTANCE, 0) : n])))[::-1]
     near = [*before, tokens[n], *takewhile(_is_word, tokens[n + 1 : n + _ROMAJI_DISTANCE])]
     for start, length in product(range(len(near)), range(1, _CONTEXT_WORDS + 1)):
         run = near[start : start + length]
         reading = "".join([word.reading for word in run])
-        if key and not any(word.surface.isascii() for word in run) and romaji_key(reading) == key:
+        if not any(word.surface.isascii() for word in run) and romaji_key(reading) == key:
             is_gloss = "(" in (tokens[n - 1].surface, tokens[n + 1].surface) and len(run) + 1 >= abs(
                 start - len(before)
             )

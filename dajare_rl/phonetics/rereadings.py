@@ -88,13 +88,13 @@ def _readings_of(token: Token) -> tuple[tuple[str, str, bool], ...]:
 
 
 def _listed_readings(token: Token) -> list[str]:
-    """The dictionary's readings of the word's spelling, the likeliest last."""
+    """The dictionary's other readings of the word's spelling, the likeliest last."""
     listed = readings_in(token.listing)
     if len(token.surface) == 1 and listed:
         # Given names read one kanji in almost any way, so they would find an echo in every sentence.
         limit, is_name = listed[0][0] + _COST_MARGIN, listed[0][2] == "固"
         listed = [row for row in listed if row[0] < limit and (row[2] != "固" or is_name)]
-    return [kana for _, kana, _ in reversed(listed)]
+    return [kana for _, kana, _ in reversed(listed) if kana != token.reading]
 
 
 def _glosses(transcript: Transcript) -> Iterator[Rereading]:
