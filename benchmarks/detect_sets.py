@@ -12,6 +12,7 @@ from dajare_rl.io.records import read_table
 SEEDS = (0, 1, 2)
 RATES = (0.01, 0.03)
 RESAMPLES = 1000
+DAJUDGE_THRESHOLD = 1.2
 Row = Mapping[str, str]
 Scorer = Callable[[Sequence[str]], Sequence[float]]
 
@@ -29,13 +30,13 @@ def grouped(rows: Iterable[Row], column: str) -> dict[str, list[str]]:
 
 
 def dajudge_scores(texts: Sequence[str]) -> list[float]:
-    """The peer's verdicts (`pip install dajudge==1.0.1`). Where it crashes, as it does on 猫, the answer is no."""
+    """The peer's scores (`pip install dajudge==1.0.1`). Where it crashes, as it does on 猫, the score is 0."""
     from dajudge import dajudge
 
     scores = []
     for text in texts:
         try:
-            scores.append(float(bool(dajudge(text))))
+            scores.append(dajudge(text).score)
         except KeyError:
             scores.append(0.0)
     return scores
@@ -44,7 +45,7 @@ def dajudge_scores(texts: Sequence[str]) -> list[float]:
 def recalls(puns: np.ndarray, kinds: Sequence[np.ndarray]) -> list[float]:
     """At each of `RATES`, for false alarms averaged over the kinds of sentence.
 
-    Ties at the threshold are broken at random, so a yes-or-no detector is credited with the share that it can afford.
+    Ties at the threshold are broken at random, so a coarse score is credited with the share that it can afford.
     """
     scores = np.concatenate(kinds)
     weights = np.concatenate([np.full(len(kind), 1 / len(kind) / len(kinds)) for kind in kinds])

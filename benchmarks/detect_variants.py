@@ -2,7 +2,7 @@
 
     python benchmarks/detect_variants.py SENTENCES PUNS VARIANT... [--seed N] [--corpus FILE...]
 
-A variant is a form of VAT for the default network, `svm`, or one of the paper's networks as in `cpdn,balanced`.
+A variant is a form of VAT for the default network, `svm`, or one of the PPO paper's networks as in `cpdn,balanced`.
 """
 
 import argparse
