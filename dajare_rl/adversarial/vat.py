@@ -1,7 +1,8 @@
 """Virtual adversarial training, with sentence-level, token-level and weighted token-level perturbations.
 
-The loss asks a model to answer alike on its embeddings and on the worst nearby ones, so it needs no labels. The paper
-gives no ε, σ or K, and a step size that suits BERT only. Here sizes are relative to the embeddings' root mean square.
+The loss asks a model to answer alike on its embeddings and on the worst nearby ones, so it needs no labels. The VAT
+thesis gives no ε, σ or K, and a step size that suits BERT only. Here sizes are relative to the embeddings' root mean
+square.
 """
 
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""The paper's Convolutional Pun Decision Network, which sees the reading and nothing else.
+"""The PPO paper's Convolutional Pun Decision Network, which sees the reading and nothing else.
 
 The surviving text leaves out the input and how heads make channels. Here the input is the morae of the reading, and
 each head gives a matrix of cosine similarity between positions, in which a repeated sound is a diagonal streak.

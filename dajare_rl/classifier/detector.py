@@ -105,7 +105,7 @@ class Detector:
 
     @classmethod
     def load(cls, path: str | Path | None = None) -> "Detector":
-        """The default detector, the paper's `cpdn` or `simple-cpdn`, or a folder that `train_classifier` wrote."""
+        """The default detector, the PPO paper's `cpdn` or `simple-cpdn`, or a folder that `train_classifier` wrote."""
         return cls(Checkpoint.load(DETECTORS.get(path, Path(path)) if isinstance(path, str) else path or BUNDLED))
 
     def score(self, texts: Sequence[str]) -> list[float]:

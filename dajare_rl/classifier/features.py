@@ -39,6 +39,8 @@ UNLIKELY = ECHO_FEATURES
 """The feature that marks what formats 1 and 2 refused by rule."""
 DISTINCT = UNLIKELY + 1
 """The feature that counts the echoed beats of unrelated words."""
+KNOWN_PUN = 98
+"""The feature that marks a pair of words on which a training pun plays."""
 FEATURES = 143
 
 _COMMON_LEVEL = 10

@@ -1,5 +1,6 @@
 """How naturally a text reads to the bundled base model. A forced pun and a heap of words both surprise it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ _PASS_TOKENS = 128
 """Short texts share a pass, as the branches of one tree. Attention over a larger tree costs more than it saves."""
 _EXPECTED, _STARTLING = 3, 9
 """Surprisals, in nats."""
+_PAUSE = re.compile(r"[^\w()]+")
 
 
 class Fluency:
@@ -25,8 +27,8 @@ class Fluency:
 
     def measure(self, texts: Sequence[str]) -> Floats:
         """(N, MEASURES + STATE_WIDTH): figures of each text's surprisal, and the model's mean state on it."""
-        # Whether an entry ends in a full stop says nothing of its quality.
-        bare = [normalize(text).rstrip("。!") or "。" for text in texts]
+        # The base model has seen little of how entries are punctuated, and that says nothing of their quality.
+        bare = [_PAUSE.sub("、", normalize(text)).strip("、") or "、" for text in texts]
         rows = [
             [*_measures(text, surprisals, ending), *state]
             for text, (surprisals, ending, state) in zip(bare, self._read(bare), strict=True)

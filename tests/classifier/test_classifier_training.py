@@ -14,8 +14,9 @@ from dajare_rl.classifier.training import ClassifierConfig, train_classifier
 from dajare_rl.classifier.training.calibration import classification_metrics
 from dajare_rl.classifier.training.examples import ORDINARY, WRITTEN, load_dataset
 from dajare_rl.classifier.training.networks import Rows, best_logits, build_network, export
-from dajare_rl.classifier.training.recipe import is_audible
+from dajare_rl.classifier.training.recipe import graded_puns, is_audible
 from dajare_rl.classifier.training.synthesis import Synthesizer
+from dajare_rl.data.labels import Grade, Label
 from dajare_rl.data.pairs import parse_pair
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_sentences, read_table
@@ -118,6 +119,13 @@ def test_mining_a_corpus_and_calibrating_give_the_false_alarms_asked_for(config,
 def test_only_a_plain_echo_makes_a_pair_a_training_pun():
     cases = [("傘", "かさ", "［かさばる］傘"), ("塩", "少々", "塩を［少々］"), ("無料", "無論", "［無論］無料")]
     assert [is_audible(pair(*case)) for case in cases] == [True, False, False]
+
+
+def test_a_faint_echo_is_a_training_pun_only_where_a_grader_found_it_usable():
+    faint = parse_pair({"anchor": "ピザ", "echo": "いざ", "sentence": "［いざという時は］ピザを頼む。"})
+    usable, filler, failed = (Label(faint, Grade(*bits)) for bits in ((True, True), (True, False), (False, False)))
+    assert graded_puns([filler, failed]) == []
+    assert graded_puns([usable] * 9) == [faint.pun] * 4
 
 
 def test_synthetic_puns_echo_and_synthetic_repeats_mostly_do_not():

@@ -18,6 +18,7 @@ from dajare_rl.japanese import to_katakana
 HERE = Path(__file__).parent
 HARD = read_table(HERE / "hard_cases.tsv", ["text", "label"])
 FRESH = read_table(HERE / "fresh_cases.tsv", ["text", "label"])
+CHAT = read_table(HERE / "chat_cases.tsv", ["text", "label"])
 JAPANESE = st.text(st.sampled_from("猫寝転傘象市場がをはねこかさばるサイーっゃｶﾞ゛1 w(）😀。"), max_size=30)
 
 
@@ -31,6 +32,12 @@ def detector():
 def test_cases_by_kind_of_fault(detector, rows, label):
     found = detector.detect([row["text"] for row in rows if row["label"] == label])
     wrong = [detection.text for detection in found if detection.is_pun != (label == "1")]
+    assert len(wrong) <= 0.1 * len(found), wrong
+
+
+def test_lines_that_a_chat_bot_meets(detector):
+    found = detector.detect([row["text"] for row in CHAT])
+    wrong = [own.text for own, row in zip(found, CHAT, strict=True) if own.is_pun != (row["label"] == "1")]
     assert len(wrong) <= 0.1 * len(found), wrong
 
 

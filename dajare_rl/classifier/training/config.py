@@ -18,7 +18,7 @@ class ClassifierConfig:
     output: Path = Path("runs/detector")
     """The folder to write. It must be new or empty."""
     architecture: Architecture = "window-cpdn"
-    """The default, which judges what the aligner finds, or one of the paper's networks over the whole reading."""
+    """The default, which judges what the aligner finds, or one of the PPO paper's networks over the whole reading."""
     ratio: Ratio = "natural"
     """Train on the classes as they come, or cut the larger one down to the size of the smaller."""
     data: Path | None = None
@@ -39,7 +39,7 @@ class ClassifierConfig:
     """Sentences with no labels, which only the adversarial loss uses."""
     max_examples: int | None = None
     """Train on a random sample of this many texts."""
-    epochs: int = 4
+    epochs: int = 7
     """Passes over the training texts, each a round of mining."""
     batch_size: int = 256
     """Texts in one step."""

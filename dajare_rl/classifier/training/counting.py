@@ -31,11 +31,12 @@ def count_ordinary(sentences: Sequence[str]) -> CountTable:
 
 
 def count_puns(puns: Sequence[str], ordinary: CountTable) -> CountTable:
-    """Each pun counts once for each pair of unrelated words that echo in it."""
+    """Each pun counts once for each pair of words that echo in it, even if they share a kanji, as 相談 and 冗談 do."""
     codes = [np.zeros(0, np.uint64)]
     for batch in batches(puns):
         candidates = find_candidates(batch, ordinary)
         matches = candidates.matches
         echoes = np.array([echo_codes(candidates.transcript, matches.sides.word), candidates.texts.astype(np.uint64)])
-        codes.append(np.unique(echoes[:, matches.size > matches.related], axis=1)[0])
+        first, second = candidates.transcript.words["lemma"][matches.sides.word]
+        codes.append(np.unique(echoes[:, (matches.size > matches.related) | (first != second)], axis=1)[0])
     return CountTable.of(_PUN_CELLS, [(np.concatenate(codes), 1)])

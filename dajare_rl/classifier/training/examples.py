@@ -13,7 +13,7 @@ from dajare_rl.classifier.detector import MAX_CHARACTERS
 from dajare_rl.classifier.training.config import ClassifierConfig
 from dajare_rl.classifier.training.recipe import Example, is_audible, weighted_examples
 from dajare_rl.data.labels import load_labels
-from dajare_rl.data.pairs import load_pairs
+from dajare_rl.data.pairs import is_held_out, load_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_sentences, read_table
 from dajare_rl.japanese import normalize, sentence_spans
@@ -24,6 +24,8 @@ WRITTEN = BUNDLED / "written.tsv"
 ORDINARY = BUNDLED / "ordinary.txt.xz"
 SAMPLED = BUNDLED / "sampled.txt.xz"
 VALIDATION_ONE_IN = 11
+TEST_ONE_IN = 19
+"""The graded rewrites of these sentences are left out, to measure recall on."""
 _CALIBRATION_ONE_IN = 4
 _MINED_ONE_IN = 3
 _LABELS = {"1": True, "true": True, "0": False, "false": False}
@@ -77,13 +79,17 @@ def load_dataset(config: ClassifierConfig) -> Dataset:
 
 def _bundled(corpus: list[str], rng: random.Random) -> Dataset:
     pairs, written, ordinary = load_pairs(), read_examples(WRITTEN), read_sentences(PROMPTS) + read_sentences(ORDINARY)
-    # A phrase was graded in many sentences, and one of those is enough.
-    rewrites = {(label.pair.anchor, label.pair.phrase): label.pair for label in load_labels() if label.grade.good}
+    labels = load_labels()
+    # No pun may be made from a tested sentence either, so it is not among the pairs or the ordinary text.
+    tested = {_bare(label.pair.source) for label in labels if is_held_out(label.pair.source, TEST_ONE_IN)}
+    labels = [label for label in labels if _bare(label.pair.source) not in tested]
+    pairs = [pair for pair in pairs if _bare(pair.source) not in tested]
+    ordinary = [text for text in ordinary if _bare(text) not in tested]
     pairs, held = _split(pairs, [pair.source for pair in pairs], VALIDATION_ONE_IN)
     written, validation = _split(written, [example.text for example in written], VALIDATION_ONE_IN)
     validation += [Example(pair.source, False) for pair in held] + [Example(p.pun, True) for p in held if is_audible(p)]
     ordinary, calibration = _split(ordinary, ordinary, _CALIBRATION_ONE_IN)
-    train = weighted_examples(written, pairs, list(rewrites.values()), ordinary, read_sentences(SAMPLED), corpus, rng)
+    train = weighted_examples(written, pairs, labels, ordinary, read_sentences(SAMPLED), corpus, rng)
     return Dataset(train, validation, calibration, [])
 
 

@@ -13,7 +13,7 @@ from dajare_rl.classifier.checkpoint import Architecture
 from dajare_rl.classifier.counts import Counts
 from dajare_rl.classifier.cpdn import CPDN
 from dajare_rl.classifier.detector import batches, view
-from dajare_rl.classifier.features import DISTINCT, Arrays
+from dajare_rl.classifier.features import DISTINCT, KNOWN_PUN, Arrays
 
 _SCORING_BATCH = 256
 
@@ -62,13 +62,13 @@ class Rows:
 
     @classmethod
     def of(cls, texts: Sequence[str], counts: Counts | None, plain_echoes: bool = False) -> "Rows":
-        """With `plain_echoes`, repeated roots and superposed nouns are left out, as the label does not mean them."""
+        """With `plain_echoes`, superposed nouns and roots that are no known pun are left out."""
         parts, owners, start = [], [], 0
         for batch in list(batches(texts)) or [[]]:
             views = view(batch, counts)
             order = views.owners.argsort(kind="stable")
             if plain_echoes and counts:
-                order = order[views.arrays["features"][order, DISTINCT] > 0]
+                order = order[views.arrays["features"][order][:, [DISTINCT, KNOWN_PUN]].any(1)]
             parts.append({name: array[order] for name, array in views.arrays.items()})
             owners += (start + views.owners[order]).tolist()
             start += len(batch)

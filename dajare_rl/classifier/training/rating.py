@@ -13,7 +13,7 @@ from dajare_rl.classifier.checkpoint import BUNDLED, Checkpoint
 from dajare_rl.classifier.detector import Detector, batches
 from dajare_rl.classifier.features import FEATURES
 from dajare_rl.classifier.fluency import MEASURES, STATE_WIDTH, Fluency
-from dajare_rl.classifier.rater import MAX_RATED_CHARACTERS, WEIGHTS, Evidence, gather, standardise
+from dajare_rl.classifier.rater import MAX_RATED_CHARACTERS, WEIGHTS, WORDING, Evidence, gather, standardise
 from dajare_rl.classifier.training.examples import WRITTEN
 from dajare_rl.classifier.training.synthesis import Synthesizer
 from dajare_rl.data.pairs import digit
@@ -24,8 +24,8 @@ from dajare_rl.phonetics.transcript import Floats
 
 _MARKS = ("1", "2", "3", "4", "5")
 _LEAST_MARKED = 50
-_RIDGE, _LOGISTIC_C = 1000, 0.02
-_EMPHASIS = np.repeat([1, 3, 0.3], [FEATURES, MEASURES, STATE_WIDTH])
+_RIDGE, _LOGISTIC_C = 3000, 0.02
+_EMPHASIS = np.repeat([1, 3, 0.5], [FEATURES, WORDING + MEASURES, STATE_WIDTH])
 """Scaling an input up frees its weight from the penalty. The few measures are trusted most, the states least."""
 _LEAST_SCALE = 0.05
 
@@ -53,14 +53,14 @@ def train_rater(config: RaterConfig) -> Path:
         if not config.data:  # the detector has counted the bundled puns, and a new entry would not find itself there
             checkpoint = checkpoint.for_counted_puns()
         detector, texts = Detector(checkpoint), list(marked)
-        puns, scores = _gather(texts, detector, fluency)
-        puns, marks = puns[scores > 0], np.array(list(marked.values()))[scores > 0]
+        puns, logits = _gather(texts, detector, fluency)
+        puns, marks = puns[np.isfinite(logits)], np.array(list(marked.values()))[np.isfinite(logits)]
         if len(puns) < _LEAST_MARKED:
             raise DajareError(f"{config.data} needs {_LEAST_MARKED} marked puns with an echo, and has {len(puns)}")
         make = Synthesizer(texts, [], random.Random(config.seed))
-        nonsense, scores = _gather([make.nonsense(text)[:MAX_RATED_CHARACTERS] for text in texts], detector, fluency)
+        nonsense, logits = _gather([make.nonsense(text)[:MAX_RATED_CHARACTERS] for text in texts], detector, fluency)
         with staged(config.output) as stage:
-            (stage / WEIGHTS).write_bytes(save(_fit(puns, marks, nonsense[scores > 0])))
+            (stage / WEIGHTS).write_bytes(save(_fit(puns, marks, nonsense[np.isfinite(logits)])))
     return config.output
 
 
@@ -87,7 +87,7 @@ def _fit(puns: Floats, marks: Floats, nonsense: Floats) -> dict[str, Floats]:
     good, bad = (standardise(inputs, mean, scale) * _EMPHASIS for inputs in (puns, nonsense))
     mark = Ridge(_RIDGE).fit(good, marks)
     # A poor pun is still a sentence, and only a sure heap of words should lose its mark, so the puns weigh more.
-    sense = LogisticRegression(C=_LOGISTIC_C, class_weight={True: 2, False: 1}, max_iter=1000)
+    sense = LogisticRegression(C=_LOGISTIC_C, class_weight={True: 3, False: 1}, max_iter=1000)
     sense.fit(np.vstack([good, bad]), np.arange(len(good) + len(bad)) < len(good))
     weight = np.column_stack([mark.coef_, sense.coef_[0]]) * _EMPHASIS[:, None]
     return {"mean": mean, "scale": scale, "weight": weight, "bias": np.array([mark.intercept_, sense.intercept_[0]])}

@@ -1,18 +1,21 @@
 """What the bundled detector trains on, and how much each kind of text weighs."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from dajare_rl.adversarial.noise import respell, restyle
 from dajare_rl.classifier.superposed import SET_PHRASES
 from dajare_rl.classifier.training.synthesis import Synthesizer
+from dajare_rl.data.labels import Label
 from dajare_rl.data.pairs import Pair
 from dajare_rl.japanese import has_kanji, reading_of, to_hiragana
 from dajare_rl.phonetics.likeness import shared_beats
 
 _CONTEXT_SENTENCES = 40_000
 _LEAST_SHARED_BEATS = 1.6
+_USABLE_PER_PHRASE = 4
 
 
 class Example(NamedTuple):
@@ -24,7 +27,7 @@ class Example(NamedTuple):
     is_plain_echo: bool = False
     """Its pun is an echo of unrelated words. A repeat or a name that is also in the text must not take the credit."""
     is_retold: bool = False
-    """It is a counted pun in another sentence, so it may find its echo in the counts. No other pun finds its own."""
+    """It stands for a counted pun in another sentence, so it may find its echo in the counts. No other pun may."""
     is_mined: bool = False
     """It is one of very many ordinary sentences, of which each round trains on the hardest and on a sample."""
 
@@ -36,10 +39,24 @@ def is_audible(pair: Pair) -> bool:
     return shared_beats(reading_of(pair.anchor), reading_of(pair.echo)) >= _LEAST_SHARED_BEATS
 
 
+def graded_puns(labels: Sequence[Label]) -> list[str]:
+    """A few usable rewrites of each phrase, whose echo a grader heard however faint it is, and one that is filler."""
+    usable: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+    filler = {}
+    for label in labels:
+        phrase = label.pair.anchor, label.pair.phrase
+        if label.grade.usable:
+            usable[phrase].append(label.pair)
+        elif label.grade.good:
+            filler[phrase] = label.pair
+    few = [pair for own in usable.values() for pair in own[-_USABLE_PER_PHRASE:]]
+    return [pair.pun for pair in [*few, *filter(is_audible, filler.values())]]
+
+
 def weighted_examples(
     written: Sequence[Example],
     pairs: Sequence[Pair],
-    rewrites: Sequence[Pair],
+    labels: Sequence[Label],
     ordinary: list[str],
     sampled: list[str],
     corpus: list[str],
@@ -51,7 +68,9 @@ def weighted_examples(
     """
     puns, others = ([example.text for example in written if example.is_pun == label] for label in (True, False))
     plain = ordinary + list(dict.fromkeys(pair.source for pair in pairs))
-    pairs, rewrites = list(filter(is_audible, pairs)), list(filter(is_audible, rewrites))
+    # A faint echo (スープ, すーっと) is a pun only because a writer chose it, so it may find itself in the counts.
+    faint = [pair for pair in pairs if not is_audible(pair)]
+    pairs = list(filter(is_audible, pairs))
     contexts = corpus or sampled
     contexts = (
         ordinary + others + rng.sample(plain, 8000) + rng.sample(contexts, min(len(contexts), _CONTEXT_SENTENCES))
@@ -69,8 +88,8 @@ def weighted_examples(
         return [to_hiragana(respell(text, rng, 1)) for text in texts]
 
     retold = [
-        (0.5, [rewrite.pun for rewrite in rewrites]),
-        (0.2, made(lambda: make.transplanted(rng.choice(pairs)), 24_000)),
+        (0.5, graded_puns(labels)),
+        (0.3, made(lambda: make.transplanted(rng.choice(pairs)), 40_000)),
     ]
     echoes = [
         (0.2, restyled(make.join(pair.anchor, pair.phrase) for pair in rng.choices(pairs, k=6000))),
@@ -99,11 +118,14 @@ def weighted_examples(
         (6, restyled(made(make.repeat_in_place, 24_000))),
         (2, restyled(made(make.shared_root, 3000))),
         (2, restyled(made(make.restated, 8000))),
+        (2, restyled(made(make.repeat_in_compound, 3000))),
+        (2, made(make.exclaimed, 10_000)),
         (2, restyled(made(make.gibberish, 2000))),
     ]
     return [
-        *(Example(text, True, 2.5) for text in puns),
+        *(Example(text, True, 4) for text in puns),
         *(Example(pair.pun, True, 0.5, is_plain_echo=True) for pair in pairs),
+        *(Example(pair.pun, True, 0.3, is_plain_echo=True, is_retold=True) for pair in faint),
         *(Example(text, True, weight, True, True, is_retold=True) for weight, texts in retold for text in texts),
         *(Example(text, True, weight, True, is_plain_echo=True) for weight, texts in echoes for text in texts),
         *(Example(text, True, weight, True) for weight, texts in variants for text in texts),

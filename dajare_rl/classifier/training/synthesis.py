@@ -22,6 +22,7 @@ _LISTS = (
     "{0}は{1}だ", "{0}、{1}", "{0}、そう、{1}です", "{0}といえば{1}", "{0}{1}", "{0}と{1}", "{0}({1})",
     "好きなのは{0}、あの{1}", "{0}!{1}", "{0}{1}{0}",
 )  # fmt: skip
+_PREDICATES = ("にある", "で止まる", "になった", "を待つ", "に来ない", "の話", "だった")
 _DATES = ("{0}年", "{0}年{1}月{2}日に", "{1}月{2}日、", "{1}時{2}分の", "{0}円で", "第{2}回")
 _BESIDE = ("{0}、{1}です", "{0}、{1}さん", "{1}さん、{0}", "{1}、{0}", "{0}。{1}です", "{1}も{0}", "{0}、{1}", "{1}{0}")
 _SYLLABLES = morae(
@@ -49,10 +50,12 @@ class Synthesizer:
                     self.by_word[word.surface].append((text, start))
                 start += len(word.surface)
         self.by_first_sounds: dict[str, list[Word]] = defaultdict(list)
+        self.by_initial: dict[str, list[Word]] = defaultdict(list)
         self.by_sound: dict[str, list[Word]] = defaultdict(list)
         self.by_kanji: dict[str, list[Word]] = defaultdict(list)
         for noun in self.nouns:
             self.by_sound[sound_key(noun.reading)].append(noun)
+            self.by_initial[sound_key(noun.reading)[:1]].append(noun)
             if _stands_out(noun):
                 self.by_first_sounds[sound_key(noun.reading)[:2]].append(noun)
             for kanji in filter(has_kanji, noun.surface):
@@ -171,6 +174,14 @@ class Synthesizer:
             surfaces[n] = self.rng.choice(forms)
         return "".join(surfaces)
 
+    def repeat_in_compound(self) -> str | None:
+        """A noun, and then a compound of it whose next sound happens to answer the particle: テストがテスト環境."""
+        noun, link = self.rng.choice(self.nouns), self.rng.choice(_LINKS)
+        if not (tails := self.by_initial.get(sound_key(link)[:1])):
+            return None
+        compound = noun.surface + self.rng.choice(tails).surface
+        return noun.surface + link + compound + self.rng.choice(_PREDICATES)
+
     def renamed(self) -> str | None:
         """A sentence with a short name in the place of a noun, and perhaps no particle after it, as in chat."""
         words = self.rng.choice(self.sentences)
@@ -201,6 +212,15 @@ class Synthesizer:
         again = _text(words[start : start + self.rng.randint(1, 4)])
         again = self.rng.choice([again, again, respell(again, self.rng, 1.0), again + "ー" * self.rng.randint(1, 3)])
         return self.rng.choice(["{0}{1}", "{0}、{1}", "{1}、{0}", "{1}!{0}", "{0}。{1}?"]).format(_text(words), again)
+
+    def exclaimed(self) -> str | None:
+        """A sentence with one of its adjectives cut short beside it, as in chat: うまっ!これうまい."""
+        words = self.rng.choice(self.sentences)
+        if not (adjectives := [w for w in words if w.pos == "形容詞" and w.surface[-1] == "い" and len(w.reading) > 2]):
+            return None
+        adjective = self.rng.choice(adjectives)
+        stem = self.rng.choice(_spellings(adjective))[:-1] + self.rng.choice(["っ", "っ", "ー", "", "すぎ"])
+        return self.rng.choice(["{1}!{0}", "{1}、{0}", "{1}。{0}", "{0}、{1}"]).format(_text(words), stem)
 
     def gibberish(self) -> str:
         noise = "".join(self.rng.choices(_SYLLABLES, k=self.rng.randint(3, 5)))
