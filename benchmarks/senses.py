@@ -1,4 +1,4 @@
-"""Entropy and purity of `dajare senses` beside the paper's baselines, on labelled usages and respelled homophones.
+"""Entropy and purity of `dajare senses` and the clustering paper's baselines, on usages and respelled homophones.
 
     python benchmarks/senses.py [CORPUS...] [--part dev] [--encoder NAME --layer N]
 

@@ -1,5 +1,5 @@
-# The paper's recipe, with its settings and its model. It wants a GPU, and has only been run on tiny stand-ins.
-# The paper gives the policy head a rate of 1e-5. Here the head is tied to the embeddings, and shares their rate.
+# The PPO paper's recipe, with its settings and its model. It wants a GPU, and has only been run on tiny stand-ins.
+# The PPO paper gives the policy head a rate of 1e-5. Here the head is tied to the embeddings, and shares their rate.
 model: rinna/japanese-gpt2-medium
 seed: 42
 ppo:

@@ -19,7 +19,7 @@ decoding:
   top_k: 40
   bonus: 2.0
   repeat: penalty
-reward: # The paper's 25 / 20 / 5, scaled to a sum of 1.
+reward: # The PPO paper's 25 / 20 / 5, scaled to a sum of 1.
   pun: 0.5
   similarity: 0.4
   length: 0.1

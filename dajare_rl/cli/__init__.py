@@ -18,7 +18,7 @@ COMMANDS = {
     "senses": ("senses:run", "cluster the usages of a word by sense"),
     "serve": ("serve:run", "serve a web page and a JSON API"),
     "evaluate": ("evaluation:evaluate", "compare systems, and write a report"),
-    "experiment": ("evaluation:experiment", "train and compare the paper's baselines and ablations"),
+    "experiment": ("evaluation:experiment", "train and compare the PPO paper's baselines and ablations"),
     "train": ("training:train", "train a policy by PPO"),
     "finetune": ("training:finetune", "fine-tune a language model on pun pairs"),
     "train-classifier": ("training:train_classifier", "train the pun detector"),

@@ -19,7 +19,7 @@ from dajare_rl.rewriter import Rewriter
 Answers = Iterator[str | None]
 BATCH_SIZE = 50
 TOP_K, TOP_P = 50, 0.95
-"""The paper's sampling for its baselines."""
+"""The PPO paper's sampling for its baselines."""
 FEW_SHOT = (
     "次の文を駄洒落に言い換えてください。\n"
     "夕方から降るので傘を持った。→夕方から降るのでかさばる傘を持った。\n"

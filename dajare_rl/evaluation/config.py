@@ -1,4 +1,4 @@
-"""The settings of an evaluation, and of the paper's experiment."""
+"""The settings of an evaluation, and of the PPO paper's experiment."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,7 +52,7 @@ class EvaluationConfig:
     language_model: str = "base"
     """The language model behind `ppl`."""
     detector: str = "simple-cpdn"
-    """The detector behind `pun`: cpdn, simple-cpdn or a folder. The default is the paper's judge."""
+    """The detector behind `pun`: cpdn, simple-cpdn or a folder. The default is the PPO paper's judge."""
     encoder: str | None = SENTENCE_ENCODER
     """The sentence-transformers model behind `similarity`, or null to leave it out."""
     token_encoder: str | None = "FacebookAI/xlm-roberta-base"
@@ -72,7 +72,7 @@ class EvaluationConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class ExperimentConfig(TrainConfig):
-    """Train the paper's baselines and its ablations of a PPO recipe, such as configs/paper.yaml, and compare them."""
+    """Train the PPO paper's baselines and its ablations of a recipe, such as configs/paper.yaml, and compare them."""
 
     weights: list[tuple[float, float, float]] = field(
         default_factory=lambda: [(10, 35, 5), (15, 30, 5), (15, 25, 10), (30, 15, 5), (35, 10, 5)]

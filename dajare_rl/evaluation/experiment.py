@@ -1,4 +1,4 @@
-"""The paper's experiment: its baselines, its ablations of one PPO recipe, and the comparison of them all."""
+"""The PPO paper's experiment: its baselines, its ablations of one PPO recipe, and the comparison of them all."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ PLAN = "experiment.json"
 
 
 def ablations(config: ExperimentConfig, fine_tuned: Path) -> dict[str, TrainConfig]:
-    """Banned and Penalty from either model, then the other weights with Banned from the base, as in the paper."""
+    """Banned and Penalty from either model, then the other weights with Banned from the base, as in the PPO paper."""
     recipe = TrainConfig(**{field.name: getattr(config, field.name) for field in fields(TrainConfig)})
     runs = {
         f"{start}-{rule}": replace(recipe, model=model, decoding=decoding)

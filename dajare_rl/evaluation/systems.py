@@ -87,7 +87,7 @@ class Systems:
         return System("llm", f"{llm.model}, asked for a pun", partial(rewrite, llm), large_model=llm.model)
 
     def _of_model(self, model: str) -> Iterator[System]:
-        """A policy with plans is shown as `generate` uses it and as one sample. The paper's kind is only sampled."""
+        """A policy with plans is shown as `generate` uses it and as one sample. A free policy is only sampled."""
         where = Path(locate(model))
         name = model if model in MODELS else (where.parent if where.name == BEST else where).name
         decoding = read_settings(where).get("decoding")

@@ -1,4 +1,4 @@
-"""The policy that writes a whole rewrite token by token, as in the paper on pun paraphrase: `source[SEP]rewrite`."""
+"""The policy that writes a whole rewrite token by token, as in the PPO paper: `source[SEP]rewrite`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

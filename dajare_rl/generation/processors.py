@@ -85,7 +85,7 @@ class TopKTruncation(LogitsProcessor):
 class PunBonus(LogitsProcessor):
     """Adds `weight` times the pun score of the rewrite with each token that is left. It goes after `TopKTruncation`.
 
-    With `skip_repeats`, a token already written gets no bonus, as the paper's Repeat Penalty asks.
+    With `skip_repeats`, a token already written gets no bonus, as the PPO paper's Repeat Penalty asks.
     """
 
     def __init__(self, format: PromptFormat, scorer: Scorer, weight: float = 2.0, skip_repeats: bool = False) -> None:

@@ -1,7 +1,7 @@
 """Text to token ids and back, in the episode format.
 
 <s>source[CLS]phrase[SEP]rewrite</s>    plan, then write
-<s>source[SEP]rewrite</s>               the paper's form
+<s>source[SEP]rewrite</s>               the PPO paper's form
 """
 
 import re

@@ -24,7 +24,7 @@ class SenseConfig:
     layer: int = -2
     """The encoder's layer: 0 is its input, and -1 its last."""
     neighbourhood: int = 6
-    """Tokens within this many characters are averaged with the word's own. 0 is the paper's method."""
+    """Tokens within this many characters are averaged with the word's own. 0 is the clustering paper's method."""
     sample: int | None = None
     """Cluster only this many usages, from texts taken at random."""
     seed: int = 0

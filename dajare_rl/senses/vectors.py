@@ -1,4 +1,4 @@
-"""A vector for each usage: its contextual embedding, and the two older kinds that the paper compares it with."""
+"""A vector for each usage: its contextual embedding, and the two older kinds that are the clustering paper's rivals."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

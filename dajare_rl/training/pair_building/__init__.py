@@ -1,1 +1,1 @@
-"""The paper's pair data: a pun is translated out of Japanese and back, which loses the pun and keeps the meaning."""
+"""The PPO paper's pairs: a pun is translated out of Japanese and back, which loses the pun and keeps the meaning."""

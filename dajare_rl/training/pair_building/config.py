@@ -10,7 +10,7 @@ from dajare_rl.io.records import TABLE_SUFFIXES
 
 @dataclass(frozen=True, kw_only=True)
 class PairsConfig:
-    """Make (source, pun) pairs from puns, by translating each out of Japanese and back. The filters are the paper's."""
+    """Make (source, pun) pairs by translating each pun out of Japanese and back, with the PPO paper's filters."""
 
     input: Path
     """The puns: text, CSV, TSV or JSON Lines; - for standard input."""
