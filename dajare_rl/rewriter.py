@@ -37,6 +37,8 @@ FREE_SAMPLES = 12
 MOST_BORROWERS = 4
 POLICY_WEIGHT = 0.2
 """Answers are ordered by the judge's logit plus this much of the policy's log-probability."""
+CLOSING_HANDICAP = 0.5
+"""A remark after the sentence is the easiest pun to make, and tires first. It must lead by this much of a logit."""
 SAMPLE_TEMPERATURE = 0.8
 DECLINED = "declined, because a joke is unwelcome on a grave matter ({})"
 THREADS = 2
@@ -163,7 +165,8 @@ class Rewriter:
                 if carried := carry(pun):
                     text, anchor, echo = carried
                     shown = text[slice(*anchor)], text[slice(*echo)], round(sigmoid(logit), 4), (anchor, echo)
-                    found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -logit - preference[pun])))
+                    merit = logit + preference[pun] - CLOSING_HANDICAP * (pun.form == "closing")
+                    found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -merit)))
         return found
 
     def _liked(self, sentence: WrittenSentence, controls: Controls, rng: random.Random) -> Liked:
