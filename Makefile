@@ -28,12 +28,17 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/pytest
 
+# Each step learns from what the steps before it have bundled, so each result is copied into the package at once.
+# Pass files of ordinary sentences as in: make weights CORPUS="tatoeba.txt,chat.txt"
 WEIGHTS := runs/weights
+ASSETS := dajare_rl/assets
 
 weights: install
-	$(BIN)/dajare finetune --output $(WEIGHTS)/sft
+	$(BIN)/dajare distil --corpus "[$(CORPUS)]" --output $(WEIGHTS)/token_vectors.safetensors
+	cp $(WEIGHTS)/token_vectors.safetensors $(ASSETS)
 	$(BIN)/dajare train-judge --output $(WEIGHTS)/judge
-	$(BIN)/dajare train --config configs/release_first.yaml --reward.judge $(WEIGHTS)/judge \
-		--model $(WEIGHTS)/sft --output $(WEIGHTS)/first
-	$(BIN)/dajare train --config configs/release_second.yaml --reward.judge $(WEIGHTS)/judge \
-		--model $(WEIGHTS)/first --output $(WEIGHTS)/ppo
+	cp $(WEIGHTS)/judge/*.* $(ASSETS)/judge
+	$(BIN)/dajare finetune --lora_rank 8 --output $(WEIGHTS)/sft
+	cp $(WEIGHTS)/sft/*.* $(ASSETS)/policies/sft
+	$(BIN)/dajare train --config configs/release.yaml --output $(WEIGHTS)/ppo
+	cp $(WEIGHTS)/ppo/best/*.* $(WEIGHTS)/ppo/metrics.jsonl $(ASSETS)/policies/ppo
