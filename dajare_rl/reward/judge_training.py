@@ -32,10 +32,10 @@ from dajare_rl.reward.regression import Regression, feature_table
 Graded = list[tuple[Pun, Grade]]
 TEST_ONE_IN, MOST_TESTED = 19, 4000
 FOLDS = 4
-INVERSE_PENALTY = 0.3
+INVERSE_PENALTY = 0.6
 GOOD_CREDIT = 0.15
 """Filler is nearer to usable than nonsense is, and there is much more of it to learn from."""
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.06
 
 
 def train_judge(config: JudgeConfig) -> dict[str, float]:
