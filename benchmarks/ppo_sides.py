@@ -12,8 +12,10 @@ from pathlib import Path
 
 from dajare_rl.assets import MODELS, PROMPTS
 from dajare_rl.io.records import read_sentences
+from dajare_rl.models.bundled import bundled_format
 
 HERE = Path(__file__).parent
+TOKENS = 14
 PRECISIONS = ("float32", "bfloat16")
 # dajare_rl sets these kernel caches for itself, so the peer gets them too.
 ENVIRONMENT = {"HF_HUB_DISABLE_TELEMETRY": "1", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
@@ -37,8 +39,12 @@ def run_trl(version: str, script: str, job: dict) -> dict:
 
 
 def _run(python: Path | str, script: str, job: dict) -> dict:
-    """The prompts are short statements, so that a whole rewrite fits in the job's new tokens."""
-    statements = [text for text in read_sentences(PROMPTS) if text.endswith("た。") and 15 <= len(text) <= 35]
+    """The prompts are short statements, so that a whole rewrite fits in the job's new tokens.
+
+    They have one length, because TRL pads on the left and does not shift GPT-2's positions to match.
+    """
+    encode = bundled_format().encode
+    statements = [text for text in read_sentences(PROMPTS) if text.endswith("た。") and len(encode(text)) == TOKENS]
     prompts = statements[: job["updates"] * job["batch_size"] // job["samples"]]
     with tempfile.TemporaryDirectory() as scratch:
         job = {"seed": 0} | job | {"model": str(MODELS["base"]), "prompts": prompts, "scratch": scratch}
