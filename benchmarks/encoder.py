@@ -7,7 +7,6 @@ A row is named `untrained`, `none`, or BASIS:EPSILON, with +COSINE_WEIGHT after 
 """
 
 import argparse
-import random
 import sys
 import time
 from dataclasses import replace
@@ -21,7 +20,6 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from dajare_rl.data.labels import load_labels
 from dajare_rl.generation.written import content_kept
 from dajare_rl.io.records import read_table
 from dajare_rl.meaning.encoder.config import RECIPES, EncoderConfig
@@ -33,20 +31,11 @@ from dajare_rl.models.language_model import autocast
 
 CPU = torch.device("cpu")
 PAPER = [f"{basis}:{epsilon}" for basis in ("neighbours", "language-model", "standard") for epsilon in (0.1, 5.0)]
-FAITHFUL_SAMPLE = 500
 Scored = list[tuple[str, str, float]]
 
 
 def read_scored(path: Path, *columns: str) -> Scored:
     return [(row[columns[0]], row[columns[1]], float(row[columns[2]])) for row in read_table(path, columns)]
-
-
-def bundled_rewrites() -> Scored:
-    """Every unfaithful one, and a sample of the rest. The ratio of the classes does not move an AUC."""
-    rows = [(label.pair.source, label.pair.pun, float(label.faithful)) for label in load_labels()]
-    faithful, unfaithful = ([row for row in rows if row[2] == value] for value in (1, 0))
-    print(f"{len(unfaithful)} of the {len(rows)} bundled rewrites are unfaithful.")
-    return unfaithful + random.Random(0).sample(faithful, FAITHFUL_SAMPLE)
 
 
 def vectors(encoder: Encoder, rows) -> tuple[torch.Tensor, torch.Tensor]:
@@ -72,9 +61,9 @@ def main() -> None:
     arguments = parser.parse_args()
     train, test = read_entailments(arguments.train), read_entailments(arguments.test)
     jsts, jsick = (read_scored(p, "sentence1", "sentence2", "relatedness") for p in (arguments.jsts, arguments.test))
-    bundled, rewrites = bundled_rewrites(), read_scored(arguments.rewrites, "source", "rewrite", "faithful")
+    rewrites = read_scored(arguments.rewrites, "source", "rewrite", "faithful")
     kept = torch.tensor([content_kept(source, rewrite) for source, rewrite, _ in rewrites])
-    print(f"Content words alone: AUC {roc_auc_score([row[2] for row in rewrites], kept):.3f} on the second set.")
+    print(f"Content words alone: AUC {roc_auc_score([row[2] for row in rewrites], kept):.3f} on the rewrites.")
     substitutes = {}
 
     def measure(row: str, seed: int) -> list[float]:
@@ -94,19 +83,18 @@ def main() -> None:
             right = probe.score(pair_features(*tested).numpy(), [pair.label for pair in test])
         else:
             right = accuracy(classifier, *tested, test)
-        sts, ours, second = (torch.cosine_similarity(*vectors(encoder, rows)) for rows in (jsts, bundled, rewrites))
+        sts, cosines = (torch.cosine_similarity(*vectors(encoder, rows)) for rows in (jsts, rewrites))
         figures = [
             right,
             spearmanr([row[2] for row in jsts], sts).statistic,
             spearmanr([row[2] for row in jsick], torch.cosine_similarity(*tested)).statistic,
-            roc_auc_score([row[2] for row in bundled], ours),
-            *(roc_auc_score([row[2] for row in rewrites], score) for score in (second, second.clamp(0, 1) * kept)),
+            *(roc_auc_score([row[2] for row in rewrites], score) for score in (cosines, cosines.clamp(0, 1) * kept)),
         ]
         seconds = f"{trained - began:.0f} + {time.process_time() - trained:.0f} CPU seconds"
         print(f"{row}, seed {seed}:", *(f"{figure:.3f}" for figure in figures), seconds, file=sys.stderr)
         return [float(figure) for figure in figures]
 
-    print_header(arguments.architecture, "entailment", "JSTS", "JSICK", "faithful, bundled", "second set", "as reward")
+    print_header(arguments.architecture, "entailment", "JSTS", "JSICK", "faithful", "as reward")
     for row in arguments.rows:
         print_row(row, [measure(row, seed) for seed in arguments.seeds])
 
