@@ -33,12 +33,17 @@ test: install
 WEIGHTS := runs/weights
 ASSETS := dajare_rl/assets
 
+# An adapter names its base by an absolute path, which is made relative so that no machine's path is bundled.
+bundle = cp $(WEIGHTS)/$(1)/*.* $(ASSETS)/$(2) && \
+	sed 's|$(CURDIR)/||' $(WEIGHTS)/$(1)/adapter_config.json > $(ASSETS)/$(2)/adapter_config.json
+
 weights: install
 	$(BIN)/dajare distil --corpus "[$(CORPUS)]" --output $(WEIGHTS)/token_vectors.safetensors
 	cp $(WEIGHTS)/token_vectors.safetensors $(ASSETS)
 	$(BIN)/dajare train-judge --output $(WEIGHTS)/judge
-	cp $(WEIGHTS)/judge/*.* $(ASSETS)/judge
+	$(call bundle,judge,judge)
 	$(BIN)/dajare finetune --lora_rank 8 --output $(WEIGHTS)/sft
-	cp $(WEIGHTS)/sft/*.* $(ASSETS)/policies/sft
+	$(call bundle,sft,policies/sft)
 	$(BIN)/dajare train --config configs/release.yaml --output $(WEIGHTS)/ppo
-	cp $(WEIGHTS)/ppo/best/*.* $(WEIGHTS)/ppo/metrics.jsonl $(ASSETS)/policies/ppo
+	$(call bundle,ppo/best,policies/ppo)
+	cp $(WEIGHTS)/ppo/metrics.jsonl $(ASSETS)/policies/ppo

@@ -37,8 +37,8 @@ FREE_SAMPLES = 12
 MOST_BORROWERS = 4
 POLICY_WEIGHT = 0.2
 """Answers are ordered by the judge's logit plus this much of the policy's log-probability."""
-CLOSING_HANDICAP = 0.5
-"""A remark after the sentence is the easiest pun to make, and tires first. It must lead by this much of a logit."""
+CLOSING_HANDICAP = 1.3
+"""A remark after the sentence is the easiest pun to make, and tires first. To come first it must lead by this much."""
 SAMPLE_TEMPERATURE = 0.8
 DECLINED = "declined, because a joke is unwelcome on a grave matter ({})"
 THREADS = 2
@@ -118,7 +118,7 @@ class Rewriter:
         liked = zip(puns, numpy_log_softmax(self.judge.first_impressions(puns)).tolist(), strict=True)
         # One phrase in five frames is one pun, so each keeps only its best frame.
         by_phrase = {pun.entry.phrase: (pun, liking) for pun, liking in sorted(liked, key=lambda own: own[1])}
-        found = self._read(list(by_phrase.values()), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes)
+        found = self._read(list(by_phrase.values()), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes, 0)
         return result_of(word, found, n, min_score)
 
     def echoes(self, word: str, n: int = 10) -> list[SoundAlike]:
@@ -146,10 +146,16 @@ class Rewriter:
     def scored(self, sentence: WrittenSentence, n: int, seed: int, controls: Controls) -> list[Scored]:
         """At least `n` of a sentence's puns, if it has as many: the policy's likeliest, read by the judge."""
         rng = random.Random(f"{seed}/{sentence.normal}")
-        return self._read(self._liked(sentence, controls, rng), sentence.carried, n, rng, controls)
+        return self._read(self._liked(sentence, controls, rng), sentence.carried, n, rng, controls, CLOSING_HANDICAP)
 
     def _read(
-        self, liked: Liked, carry: Callable[[Pun], Carried | None], n: int, rng: random.Random, controls: Controls
+        self,
+        liked: Liked,
+        carry: Callable[[Pun], Carried | None],
+        n: int,
+        rng: random.Random,
+        controls: Controls,
+        handicap: float,
     ) -> list[Scored]:
         # Ranking by a logit plus Gumbel noise is sampling without replacement.
         noise = {
@@ -165,7 +171,7 @@ class Rewriter:
                 if carried := carry(pun):
                     text, anchor, echo = carried
                     shown = text[slice(*anchor)], text[slice(*echo)], round(sigmoid(logit), 4), (anchor, echo)
-                    merit = logit + preference[pun] - CLOSING_HANDICAP * (pun.form == "closing")
+                    merit = logit + preference[pun] - handicap * (pun.form == "closing")
                     found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -merit)))
         return found
 
