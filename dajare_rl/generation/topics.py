@@ -3,16 +3,18 @@
 from dajare_rl.generation.borrowing import Vocabulary
 from dajare_rl.generation.entries import Pun
 from dajare_rl.generation.slots import Voice
-from dajare_rl.japanese import words_of
+from dajare_rl.japanese import has_kanji, words_of
 from dajare_rl.japanese.inflection import in_register
 from dajare_rl.japanese.register import register_of
 
 FRAMES = {
     "person": ("{}さんに会った。", "{}さんが来た。", "{}さんと話した。", "{}さんに頼んだ。"),
     "place": ("{}に行った。", "{}に住んでいる。", "{}を歩いた。", "{}が好きだ。"),
-    "thing": ("{}を買った。", "{}が好きだ。", "{}を使ってみた。", "{}を見つけた。", "{}が売れている。"),
+    "product": ("{}を買った。", "{}が好きだ。", "{}を使ってみた。", "{}を見つけた。", "{}が売れている。"),
+    "thing": ("{}が好きだ。", "{}が気になる。", "{}の話をした。"),
     "remark": ("{}。", "「{}」と言った。"),
 }
+PLACE_ENDINGS = ("町", "市", "県", "駅", "湖", "島", "温泉")
 ENOUGH = 3
 """With fewer puns from the word's own entries, phrases are borrowed too."""
 
@@ -41,4 +43,7 @@ def _kind(word: str) -> str:
     # The analyser splits a new name into known ones, so only a single word is trusted to be a name.
     if len(words) == 1 and words[0].detail == "人名" and not word.isascii():
         return "person"
-    return "place" if words[0].detail == "地名" and len(words) <= 2 else "thing"
+    if (words[0].detail == "地名" and len(words) <= 2) or word.endswith(PLACE_ENDINGS):
+        return "place"
+    # A word in kana is mostly something to buy. 確定申告 is not, so a word with kanji gets frames that suit any noun.
+    return "thing" if has_kanji(word) else "product"
