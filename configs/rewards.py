@@ -1,4 +1,4 @@
-"""Three example rewards. Train with one as in: dajare train --reward.custom '{function: configs/rewards.py:short}'"""
+"""Example rewards, for `reward.custom` in a config or `dajare evaluate --reward configs/rewards.py:short`."""
 
 import re
 from collections.abc import Sequence
@@ -20,3 +20,8 @@ def katakana(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
 def opening(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
     """The addition comes before the speaker's first word."""
     return [float(rewrite.endswith(source)) for source, rewrite in zip(sources, rewrites, strict=True)]
+
+
+def inline(sources: Sequence[str], rewrites: Sequence[str]) -> list[float]:
+    """The pun is worked into the sentence, and is no remark after it."""
+    return [float(not rewrite.startswith(source)) for source, rewrite in zip(sources, rewrites, strict=True)]

@@ -35,10 +35,10 @@ READ_AT_ONCE = 6
 """How many of the policy's likeliest edits of a sentence the judge reads. It reads on only if more are asked for."""
 FREE_SAMPLES = 12
 MOST_BORROWERS = 4
-POLICY_WEIGHT = 0.2
+POLICY_WEIGHT = 0.6
 """Answers are ordered by the judge's logit plus this much of the policy's log-probability."""
-CLOSING_HANDICAP = 1.3
-"""A remark after the sentence is the easiest pun to make, and tires first. To come first it must lead by this much."""
+SAMPLED_POLICY_WEIGHT = 0.15
+"""PPO leaves a policy so sure of its choice that, at the full weight, every seed would draw the same answer."""
 SAMPLE_TEMPERATURE = 0.8
 DECLINED = "declined, because a joke is unwelcome on a grave matter ({})"
 THREADS = 2
@@ -118,7 +118,7 @@ class Rewriter:
         liked = zip(puns, numpy_log_softmax(self.judge.first_impressions(puns)).tolist(), strict=True)
         # One phrase in five frames is one pun, so each keeps only its best frame.
         by_phrase = {pun.entry.phrase: (pun, liking) for pun, liking in sorted(liked, key=lambda own: own[1])}
-        found = self._read(list(by_phrase.values()), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes, 0)
+        found = self._read(list(by_phrase.values()), _as_it_stands, n, random.Random(f"{seed}/{topic}"), wishes)
         return result_of(word, found, n, min_score)
 
     def echoes(self, word: str, n: int = 10) -> list[SoundAlike]:
@@ -146,22 +146,17 @@ class Rewriter:
     def scored(self, sentence: WrittenSentence, n: int, seed: int, controls: Controls) -> list[Scored]:
         """At least `n` of a sentence's puns, if it has as many: the policy's likeliest, read by the judge."""
         rng = random.Random(f"{seed}/{sentence.normal}")
-        return self._read(self._liked(sentence, controls, rng), sentence.carried, n, rng, controls, CLOSING_HANDICAP)
+        return self._read(self._liked(sentence, controls, rng), sentence.carried, n, rng, controls)
 
     def _read(
-        self,
-        liked: Liked,
-        carry: Callable[[Pun], Carried | None],
-        n: int,
-        rng: random.Random,
-        controls: Controls,
-        handicap: float,
+        self, liked: Liked, carry: Callable[[Pun], Carried | None], n: int, rng: random.Random, controls: Controls
     ) -> list[Scored]:
         # Ranking by a logit plus Gumbel noise is sampling without replacement.
         noise = {
             pun: -math.log(-math.log(rng.random() or 0.5)) * controls.sample * SAMPLE_TEMPERATURE for pun, _ in liked
         }
-        preference = {pun: POLICY_WEIGHT * log_probability + noise[pun] for pun, log_probability in liked}
+        weight = SAMPLED_POLICY_WEIGHT if controls.sample else POLICY_WEIGHT
+        preference = {pun: weight * log_probability + noise[pun] for pun, log_probability in liked}
         waiting = sorted(preference, key=lambda pun: (not pun.entry.is_own, -preference[pun]))
         found: list[Scored] = []
         while waiting and len(found) < n:
@@ -171,8 +166,7 @@ class Rewriter:
                 if carried := carry(pun):
                     text, anchor, echo = carried
                     shown = text[slice(*anchor)], text[slice(*echo)], round(sigmoid(logit), 4), (anchor, echo)
-                    merit = logit + preference[pun] - handicap * (pun.form == "closing")
-                    found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -merit)))
+                    found.append(Scored(Candidate(text, *shown, pun.form), pun, (turn, -logit - preference[pun])))
         return found
 
     def _liked(self, sentence: WrittenSentence, controls: Controls, rng: random.Random) -> Liked:
