@@ -5,7 +5,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "dajare_rl"
 LAYERS = [
-    {"errors"},
+    {"errors", "blas"},
     {"assets", "io"},
     {"japanese"},
     {"phonetics"},

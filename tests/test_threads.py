@@ -32,7 +32,10 @@ def calls(rewriter, detector):
         call
         for seed in (0, 1)
         for text in TEXTS
-        for call in (partial(rewriter.generate, text, n=12, seed=seed, sample=True), partial(detector.detect, [text, *TEXTS]))
+        for call in (
+            partial(rewriter.generate, text, n=12, seed=seed, sample=True),
+            partial(detector.detect, [text, *TEXTS]),
+        )
     ]
 
 

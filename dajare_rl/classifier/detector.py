@@ -1,6 +1,5 @@
 """Say whether a text is a pun, how sure that is, and where the pun lies."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from dajare_rl.assets import DETECTORS
+from dajare_rl.blas import one_blas_thread
 from dajare_rl.classifier import window_cpdn
 from dajare_rl.classifier.candidates import find_candidates
 from dajare_rl.classifier.checkpoint import BUNDLED, Checkpoint
@@ -30,7 +29,6 @@ _BATCH_CHARACTERS = 80_000
 _FREE_SENTENCES, _MOST_SENTENCES = 2, 12
 _PENALTY_WITHIN, _PENALTY_ACROSS = 1.2, 3.5
 """Logits that a row loses for each e-fold of sentences, if it lies in one sentence and if it joins two."""
-_BLAS_LOCK = threading.Lock()  # the limit is the whole process's, so two at once would restore the wrong one
 
 Network = Callable[[Arrays], NDArray[np.float32]]
 
@@ -169,11 +167,10 @@ def _tries_penalty(views: Views) -> Floats:
 
 def _window_network(checkpoint: Checkpoint) -> Network:
     _check_shapes(checkpoint, window_cpdn.SHAPES)
-    weights, pools = checkpoint.weights, ThreadpoolController()
+    weights = checkpoint.weights
 
     def run(batch: Arrays) -> NDArray[np.float32]:
-        # On matrices this small a second BLAS thread gains nothing, and then spins on its core through the alignment.
-        with _BLAS_LOCK, pools.limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             logits: NDArray[np.float32] = window_cpdn.decide(np, weights, window_cpdn.embed(np, weights, batch), batch)
         return logits
 

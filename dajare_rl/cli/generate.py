@@ -10,7 +10,7 @@ from dajare_rl.cli.controls import add_control_options, controls_in
 from dajare_rl.cli.records import Printer, batches_of, highlight, one_line, text_parser
 from dajare_rl.errors import require
 
-BATCH_SIZE = 16
+BATCH_SIZE = 64
 COLUMNS = ("source", "rank", "text", "anchor", "echo", "score", "reason", "error", "form")
 
 

@@ -18,6 +18,7 @@ from safetensors.numpy import load
 from tokenizers import Tokenizer
 
 from dajare_rl.assets import MODELS, TACT
+from dajare_rl.blas import one_blas_thread
 from dajare_rl.japanese.markup import unspoken_spans
 from dajare_rl.japanese.sentences import sentence_spans
 from dajare_rl.japanese.text import is_japanese, masked, normalize
@@ -60,7 +61,8 @@ class Tact:
         grave = []
         for start in range(0, len(owned), _PASSAGES_AT_ONCE):
             owners, batch = zip(*owned[start : start + _PASSAGES_AT_ONCE], strict=True)
-            logits = self.logits(batch)
+            with one_blas_thread():
+                logits = self.logits(batch)
             grave += [(logits[i, 0], owners[i], logits[i, 1:].argmax()) for i in np.flatnonzero(logits[:, 0] > 0)]
         gravest = {owner: TOPICS[topic] for _, owner, topic in sorted(grave)}
         gravest |= {owner: str(found.lastgroup) for owner, passage in owned if (found := _NEVER_LIGHT.search(passage))}

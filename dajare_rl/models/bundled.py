@@ -72,11 +72,14 @@ def merged_weights(adapter: Path) -> dict[str, Floats]:
 
 
 def _thread_limit() -> int:
-    """ONNX Runtime ignores OMP_NUM_THREADS, and the count that a trainer has given torch. With 0 it takes each core."""
+    """ONNX Runtime ignores OMP_NUM_THREADS, and the count that a trainer has given torch.
+
+    The default is one, since a pass is too short to share out, and texts are run side by side instead.
+    """
     if torch := sys.modules.get("torch"):
         return int(torch.get_num_threads())
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdecimal() else 0
+    return int(limit) if limit.isdecimal() else 1
 
 
 class OnnxNetwork:

@@ -17,6 +17,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dajare_rl.assets import JUDGE
+from dajare_rl.blas import one_blas_thread
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.generation.entries import Pun
 from dajare_rl.models.bundled import Floats
@@ -75,8 +76,9 @@ class Judge:
         logits: Floats = self.head[-2] * self.first_impressions(puns) + self.head[-1]
         for indices in by_source.values():
             passages = Passages.of(self.network.format, [puns[index].edit for index in indices])
-            pooled = passages.pooling @ self.network.states(passages.tree)
-            logits[indices] += pooled.reshape(len(indices), -1) @ self.head[:-2]
+            states = self.network.states(passages.tree)
+            with one_blas_thread():
+                logits[indices] += (passages.pooling @ states).reshape(len(indices), -1) @ self.head[:-2]
         return logits
 
     def score(self, puns: Sequence[Pun]) -> list[float]:

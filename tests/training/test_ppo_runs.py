@@ -148,7 +148,7 @@ def test_a_nan_reward_stops_and_keeps_the_checkpoint(flags, tmp_path, capsys):
 def test_a_full_disk_stops_and_keeps_the_checkpoint(flags, tmp_path):
     def fill_disk():
         # Room for the first checkpoint, which has no optimiser state, and not for the second.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8_000_000, 8_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
 
     done = subprocess.run([sys.executable, SCRIPT, *flags("run")], capture_output=True, text=True, preexec_fn=fill_disk)
     assert done.returncode == 2 and "cannot save to" in done.stderr and "Traceback" not in done.stderr

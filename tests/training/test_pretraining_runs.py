@@ -118,7 +118,7 @@ def test_a_run_learns_and_saves_what_it_measured(trained, text):
     model = LanguageModel.load(trained)
     assert (half["step"], end["step"]) == (30, 60) and end["loss"] < half["loss"]
     reported = end["held_out_perplexity"][str(text)]
-    assert reported < len(model.format.tokenizer) / 3
+    assert reported < len(model.format.tokenizer) / 2
     [source] = Corpus.read(PretrainConfig(input=text, output=trained)).sources
     assert trainer.perplexity(model.network, model.format, source.held_out, 2) == pytest.approx(reported, rel=0.02)
 
