@@ -101,6 +101,7 @@ def _readings(entry: Entry) -> tuple[str, str]:
     return anchor, echo
 
 
+@lru_cache(maxsize=1 << 16)
 def _shared(entry: Entry) -> float:
     return shared_beats(*_readings(entry))
 
