@@ -24,8 +24,10 @@ def test_the_python_examples_run(name):
         exec(example, {})
 
 
-def test_the_readmes_commands_print_what_it_shows(capsys):
-    (session,) = blocks(ROOT / "README.md", "console")
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
+def test_the_commands_print_what_is_shown(name, capsys):
+    session = "".join(blocks(ROOT / name, "console"))
+    assert session
     for command, *shown in (part.splitlines() for part in session.split("$ dajare ")[1:]):
         assert main(shlex.split(command)) == 0
         # Scores and close ranks move with the CPU's precision, so only the first marked text is held to.
