@@ -57,7 +57,10 @@ def show(answer: dict[str, Any]) -> str:
     lines = [
         f"  {rank}. {candidate['score']:.2f}  {highlight(candidate['text'], candidate['spans'])}"
         for rank, candidate in enumerate(answer["candidates"], 1)
-    ] or [f"  no pun: {answer.get('reason') or answer['error']}"]
+    ]
+    if not lines:
+        why = answer.get("reason") or answer["error"]
+        lines = [f"  {why}" if why.startswith("no pun") else f"  no pun: {why}"]
     return "\n".join(map(one_line, [answer["source"], *lines]))
 
 

@@ -1,7 +1,7 @@
 """The reward's parts and their weights, and the settings of the judge's training."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from dajare_rl.assets import LABELS
@@ -40,8 +40,13 @@ class RewardConfig:
     judge: Path | None = None
     """The judge behind `quality`. The default is the bundled one."""
 
+    @property
+    def built_in(self) -> list[str]:
+        """The names of the parts that have a weight here."""
+        return [own.name for own in fields(self) if own.type is float]
+
     def __post_init__(self) -> None:
-        require(self, "0 or more", lambda value: 0 <= value < math.inf, "pun", "similarity", "length", "quality")
+        require(self, "0 or more", lambda value: 0 <= value < math.inf, *self.built_in)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,7 +70,7 @@ def build_reward(config: RewardConfig, judge: Judge, lexicon: Lexicon, device: t
     parts: dict[str, tuple[float, RewardFunction]] = {}
     for custom in config.custom:
         name = custom.function.rpartition(":")[2]
-        if name in parts or name in ("pun", "similarity", "length", "quality"):
+        if name in parts or name in config.built_in:
             raise DajareError(f"two rewards are named {name}; rename the function")
         parts[name] = (custom.weight, load_function(custom.function))
     if config.pun:
