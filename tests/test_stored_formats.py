@@ -36,3 +36,17 @@ def test_a_checkpoint_resumes(tmp_path, monkeypatch):
     assert [json.loads(line)["episodes"] for line in Path("run/metrics.jsonl").read_bytes().splitlines()] == [0, 8, 16]
     assert after["optimizer/0/step"] == pytest.approx(2 * before["optimizer/0/step"])
     assert before.keys() < after.keys() and Path("run/best/head.safetensors").exists()
+
+
+def test_a_run_from_a_bundled_policy_of_another_rank_resumes_twice(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "project"))
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text("utf-8").replace("model: base", "model: sft"), "utf-8")
+    before = load_file("run/checkpoint.safetensors")
+    for episodes in ("16", "24"):
+        assert main(["train", "--resume", "--output", "run", "--ppo.episodes", episodes]) == 0
+    after = load_file("run/checkpoint.safetensors")
+    for name in [name for name in before if "lora_A" in name]:
+        assert after[name] == pytest.approx(before[name], abs=0.01)
+    assert json.loads(Path("run/best/adapter_config.json").read_bytes())["r"] == 1
+    assert Rewriter.load("run").generate(SOURCE).candidates

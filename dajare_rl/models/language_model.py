@@ -132,6 +132,15 @@ class LanguageModel:
                 layer.cast_input_dtype_enabled = False
         _choose_attention(self.causal_lm, device)
 
+    def match_rank(self, rank: int, device: torch.device) -> None:
+        """Replace an adapter of another rank by a blank one of this rank, for saved weights to be loaded into."""
+        if not isinstance(self.network, PeftModel):
+            return
+        config = self.network.peft_config["default"]
+        if isinstance(config, LoraConfig) and config.r != rank:
+            self.network = self.network.unload()
+            self.make_trainable(rank, device)
+
     def frozen(self, device: torch.device) -> PreTrainedModel:
         """A copy for inference: the adapter merged in, in the device's fastest type."""
         network = copy.deepcopy(self.network)

@@ -82,6 +82,15 @@ class RunFolder:
         progress.schedule = progress.schedule.resized(config.ppo.updates, progress.updates)
         return progress
 
+    def adapter_rank(self) -> int | None:
+        """The rank of the adapter in the checkpoint, if there is one."""
+        try:
+            with safe_open(self.path / CHECKPOINT, "pt") as file:
+                names = file.keys()
+                return next((int(file.get_slice(name).get_shape()[0]) for name in names if "lora_A" in name), None)
+        except (OSError, SafetensorError):
+            return None  # A new run has no checkpoint, and `resume` names the fault of a damaged one.
+
     def start(self, config: TrainConfig, progress: Progress) -> None:
         """Record what the run is, and drop the metrics that came after the checkpoint."""
         Identity.of(config, self.path).save(self.path)

@@ -62,6 +62,9 @@ class Trainer:
         self.model.settings = {"decoding": asdict(config.decoding)}
         self.model.make_trainable(ppo.lora_rank, self.device)
         frozen, head = self.model.frozen(self.device), torch.from_numpy(load_head(Path(locate(config.model))))
+        if saved_rank := self.folder.adapter_rank():
+            # A saved run keeps its own adapter, though a later release may bundle its starting policy at another rank.
+            self.model.match_rank(saved_rank, self.device)
         place = "cpu" if self.device.type == "cpu" else str(self.device)  # Accelerate calls a CPU rank cpu:0.
         lexicon, judge = Lexicon.load(config.pairs), Judge.load(config.reward.judge, place)
         self.game = self._game(frozen, head, lexicon, judge)
