@@ -21,7 +21,8 @@ from dajare_rl.training.pretraining.optimizer import Optimizer, rate_share
 from dajare_rl.training.pretraining.rewrites import Slots
 from dajare_rl.training.pretraining.tokenizer import train_tokenizer
 
-SENTENCES = read_sentences(PROMPTS)[:300]
+# Statements of one kind, which are alike enough for a tiny model to learn from in a few steps.
+SENTENCES = [text for text in read_sentences(PROMPTS) if text.endswith("た。") and len(text) <= 30][:300]
 SMALL = "--layers 1 --width 32 --heads 2 --positions 128 --batch_size 2"
 
 
@@ -118,7 +119,7 @@ def test_a_run_learns_and_saves_what_it_measured(trained, text):
     model = LanguageModel.load(trained)
     assert (half["step"], end["step"]) == (30, 60) and end["loss"] < half["loss"]
     reported = end["held_out_perplexity"][str(text)]
-    assert reported < len(model.format.tokenizer) / 2
+    assert reported < len(model.format.tokenizer) / 3
     [source] = Corpus.read(PretrainConfig(input=text, output=trained)).sources
     assert trainer.perplexity(model.network, model.format, source.held_out, 2) == pytest.approx(reported, rel=0.02)
 
