@@ -17,8 +17,7 @@ from scipy.stats import binomtest
 from dajare_rl.assets import LABELS
 from dajare_rl.classifier import Detector
 from dajare_rl.classifier.detector import THRESHOLD
-from dajare_rl.classifier.training.examples import TEST_ONE_IN
-from dajare_rl.data.labels import load_labels
+from dajare_rl.data.labels import TEST_ONE_IN, load_labels
 from dajare_rl.data.pairs import is_held_out
 from dajare_rl.io.records import read_sentences, read_table
 from dajare_rl.japanese import to_katakana

@@ -11,6 +11,8 @@ from dajare_rl.io.records import read_table, tables_in
 
 BITS = ("pun", "natural", "faithful")
 """The columns of a sheet from before there were grades. All three at 1 mean a grade of 1 or more."""
+TEST_ONE_IN = 19
+"""The grades of one sentence in this many are left out of the judge's and the detector's training, to test them on."""
 USABLE_AMONG_GOOD = 0.25
 """How often a rewrite that is only known to be good turns out usable, in the bundled grades."""
 

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 from transformers import set_seed
 
-from dajare_rl.data.labels import Grade, load_labels
+from dajare_rl.data.labels import TEST_ONE_IN, Grade, load_labels
 from dajare_rl.data.pairs import is_held_out
 from dajare_rl.errors import DajareError
 from dajare_rl.generation.entries import Pun
@@ -30,7 +30,7 @@ from dajare_rl.reward.reader import PHRASE_TOKENS, TOKENS_AFTER, Passages
 from dajare_rl.reward.regression import Regression, feature_table
 
 Graded = list[tuple[Pun, Grade]]
-TEST_ONE_IN, MOST_TESTED = 19, 4000
+MOST_TESTED = 4000
 FOLDS = 4
 INVERSE_PENALTY = 0.6
 GOOD_CREDIT = 0.15

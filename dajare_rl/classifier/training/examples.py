@@ -12,7 +12,7 @@ from dajare_rl.classifier.checkpoint import BUNDLED
 from dajare_rl.classifier.detector import MAX_CHARACTERS
 from dajare_rl.classifier.training.config import ClassifierConfig
 from dajare_rl.classifier.training.recipe import Example, is_audible, weighted_examples
-from dajare_rl.data.labels import load_labels
+from dajare_rl.data.labels import TEST_ONE_IN, load_labels
 from dajare_rl.data.pairs import is_held_out, load_pairs
 from dajare_rl.errors import DajareError
 from dajare_rl.io.records import read_sentences, read_table
@@ -24,8 +24,6 @@ WRITTEN = BUNDLED / "written.tsv"
 ORDINARY = BUNDLED / "ordinary.txt.xz"
 SAMPLED = BUNDLED / "sampled.txt.xz"
 VALIDATION_ONE_IN = 11
-TEST_ONE_IN = 19
-"""The graded rewrites of these sentences are left out, to measure recall on."""
 _CALIBRATION_ONE_IN = 4
 _MINED_ONE_IN = 3
 _LABELS = {"1": True, "true": True, "0": False, "false": False}
