@@ -18,6 +18,7 @@ from transformers.utils import logging
 
 from dajare_rl.assets import MODELS
 from dajare_rl.errors import DajareError, first_line
+from dajare_rl.models.dense import use_onednn
 from dajare_rl.models.folder import locate, read_settings, write_settings
 from dajare_rl.models.prompt import Ids, PromptFormat
 
@@ -47,10 +48,12 @@ def unwrapped(network: PreTrainedModel | PeftModel) -> PreTrainedModel:
     return cast(PreTrainedModel, network.get_base_model()) if isinstance(network, PeftModel) else network
 
 
-def _choose_attention(model: PreTrainedModel, device: torch.device) -> None:
+def _choose_kernels(model: PreTrainedModel, device: torch.device) -> None:
     """On sentence-length rows in bfloat16, the CPU's fused attention is several times slower than plain matmuls."""
     if device.type == "cpu":
         model.set_attn_implementation("eager")
+        if fast_dtype(device) == torch.float32:
+            use_onednn(model)
 
 
 def _cast_frozen_weights(network: torch.nn.Module, device: torch.device) -> None:
@@ -130,7 +133,7 @@ class LanguageModel:
         for layer in self.network.modules():
             if isinstance(layer, LoraLayer):
                 layer.cast_input_dtype_enabled = False
-        _choose_attention(self.causal_lm, device)
+        _choose_kernels(self.causal_lm, device)
 
     def match_rank(self, rank: int, device: torch.device) -> None:
         """Replace an adapter of another rank by a blank one of this rank, for saved weights to be loaded into."""
@@ -147,7 +150,7 @@ class LanguageModel:
         merged = network.merge_and_unload() if isinstance(network, PeftModel) else network
         frozen: PreTrainedModel = merged.requires_grad_(False).to(device).eval()
         _cast_frozen_weights(frozen, device)
-        _choose_attention(frozen, device)
+        _choose_kernels(frozen, device)
         return frozen
 
     def save(self, folder: Path) -> None:
