@@ -9,12 +9,14 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from dajare_rl.generation.choices import FLOOR
-from dajare_rl.models.language_model import all_logits, candidate_logits
+from dajare_rl.models.language_model import all_logits, candidate_logits, positions_of
 from dajare_rl.models.prompt import Ids
 from dajare_rl.models.torch_network import tree_states
 from dajare_rl.models.trees import TokenTree
 
 Processor = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+LEAST_LIVE_SHARE = 0.7
+"""Taking a row out of the batch copies the whole cache, so rows that have ended stay until only this share goes on."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Episode:
     bias: torch.Tensor
     choices: torch.Tensor
     log_probabilities: torch.Tensor
-    """Of each choice, as the sampler computed it."""
+    """[steps, k], over the candidates, as the sampler computed them."""
+    states: torch.Tensor
+    """[steps, width], the last layer's output that each choice was made from."""
 
     @property
     def ids(self) -> Ids:
@@ -49,7 +53,7 @@ def sample(
 ) -> list[Episode]:
     """Continue each prompt up to `eos` or its limit of new tokens, among the `top_k` best that `processor` leaves.
 
-    Equal prompts share one prefill, and a row leaves the batch when it ends.
+    Equal prompts share one prefill, and rows that have ended leave the batch.
     """
     device = model.device
     distinct = {prompt: index for index, prompt in enumerate(dict.fromkeys(prompts))}
@@ -63,32 +67,35 @@ def sample(
     keep = torch.tensor([distinct[prompt] for prompt in prompts], device=device)
     cache.reorder_cache(keep)
     ids, mask, hidden, positions = ids[keep], mask[keep], hidden[keep], positions[keep, -1:]
-    live, last_step = torch.arange(len(prompts), device=device), torch.tensor(limits, device=device) - 1
+    owners, last_step = torch.arange(len(prompts), device=device), torch.tensor(limits, device=device) - 1
+    live = owners  # The rows of the batch that have not ended. `owners` gives the episode in each row.
     steps = []
     for step in range(max(limits)):
-        logits = all_logits(model, hidden)
-        scores, candidates = processor(ids, logits).topk(min(top_k, logits.shape[1]), sorted=False)
-        chances = (scores / temperature).softmax(1)
-        choices = torch.multinomial(chances, 1, generator=generator)
-        tokens = candidates.gather(1, choices)
+        states = hidden[live]
+        logits = all_logits(model, states)
+        scores, candidates = processor(ids[live], logits).topk(min(top_k, logits.shape[1]), sorted=False)
+        choices = torch.multinomial((scores / temperature).softmax(1), 1, generator=generator)
         bias = (scores - logits.gather(1, candidates)).clamp(min=FLOOR)
-        steps.append((live, candidates, bias, choices[:, 0], chances.gather(1, choices)[:, 0].log()))
-        going = (tokens[:, 0] != eos) & (step < last_step[live])
-        if not going.any():
+        log_probabilities = ((logits.gather(1, candidates) + bias) / temperature).log_softmax(1)
+        steps.append((owners[live], candidates, bias, choices[:, 0], log_probabilities, states))
+        tokens = torch.full_like(positions, eos).index_copy_(0, live, candidates.gather(1, choices))
+        live = ((tokens[:, 0] != eos) & (step < last_step[owners])).nonzero()[:, 0]
+        if not len(live):
             break
-        if not going.all():
-            keep = going.nonzero()[:, 0]
-            cache.reorder_cache(keep)
-            ids, mask, positions, tokens, live = ids[keep], mask[keep], positions[keep], tokens[keep], live[keep]
-        ids, mask, positions = torch.cat([ids, tokens], 1), torch.cat([mask, torch.ones_like(tokens)], 1), positions + 1
+        if len(live) < LEAST_LIVE_SHARE * len(owners):
+            cache.reorder_cache(live)
+            ids, mask, positions, tokens, owners = ids[live], mask[live], positions[live], tokens[live], owners[live]
+            live = torch.arange(len(live), device=device)
+        ids, mask = torch.cat([ids, tokens], 1), torch.cat([mask, torch.ones_like(tokens)], 1)
+        positions = (positions + 1).clamp(max=positions_of(model) - 1)  # An ended row must not outrun the context.
         output = model.base_model(input_ids=tokens, attention_mask=mask, position_ids=positions, cache=cache)
         hidden = output.last_hidden_state[:, -1]
 
     owners, *columns = (torch.cat(column) for column in zip(*steps, strict=True))
     order, lengths = owners.argsort(stable=True), owners.bincount().tolist()
     return [
-        Episode(prompt, tuple(options.gather(1, chosen[:, None])[:, 0].tolist()), options, bias, chosen, logs)
-        for prompt, options, bias, chosen, logs in zip(
+        Episode(prompt, tuple(options.gather(1, chosen[:, None])[:, 0].tolist()), options, bias, chosen, logs, states)
+        for prompt, options, bias, chosen, logs, states in zip(
             prompts, *(c[order].split(lengths) for c in columns), strict=True
         )
     ]

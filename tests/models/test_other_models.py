@@ -135,7 +135,7 @@ def test_a_hybrid_model_samples_as_it_scores(tmp_path, kind):
         model, [(1, 500, 600, 700), (1, 800), (1, 800)], lambda ids, scores: scores, limits=[3, 6, 5], top_k=8,
         temperature=1.0, eos=2, pad=3, generator=torch.Generator().manual_seed(0),
     )  # fmt: skip
-    replayed = replay(model, episodes, 1.0)[0].gather(1, torch.cat([e.choices for e in episodes])[:, None])[:, 0]
+    replayed = replay(model, episodes, 1.0)[0]
     torch.testing.assert_close(replayed, torch.cat([e.log_probabilities for e in episodes]), atol=1e-3, rtol=0)
 
 

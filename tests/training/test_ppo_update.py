@@ -50,6 +50,12 @@ class Setup:
         optimizer = torch.optim.SGD(self.parameters, lr=0.05)
         return learn(self.agent, optimizer, experiences, self.config, self.accelerator, random.Random(0))
 
+    @torch.no_grad()
+    def assess_again(self):
+        """The same episodes, as if the policy had sampled them as it is now."""
+        self.episodes = [replace(own, log_probabilities=self.agent([own])[0]) for own in self.episodes]
+        return self.assess()
+
 
 @pytest.fixture(params=["edits", "free"])
 def kind(request, rewriter):
@@ -71,7 +77,7 @@ def test_the_initial_kl_is_zero_and_the_first_ratio_is_one(kind):
     statistics = setup.learn([replace(item, advantages=torch.ones_like(item.values)) for item in experiences])
     assert statistics["policy_loss"] == pytest.approx(-1, abs=1e-5)
     assert statistics["clip_fraction"] == 0
-    assert setup.assess()[1]["kl"] > 1e-4
+    assert setup.assess_again()[1]["kl"] > 1e-4
 
 
 @pytest.mark.parametrize(("compare", "returns"), [(False, SCORES), (True, [1, -1, 0.2, -0.7, -1, 1, -0.2, 0.7])])
@@ -100,18 +106,20 @@ def test_a_step_favours_the_better_episodes(kind):
     setup = Setup(kind)
     before, _ = setup.assess()
     setup.learn(before)
-    changes = zip(before, setup.assess()[0], strict=True)
+    changes = zip(before, setup.assess_again()[0], strict=True)
     assert sum(((new.log_probabilities - old.log_probabilities) * old.advantages).sum() for old, new in changes) > 0
 
 
 def test_each_step_pays_the_kl_weight_times_its_log_ratio(kind):
     setup = Setup(kind, kl_weight=0.5)
-    setup.learn(setup.assess()[0])
+    before, _ = setup.assess()
+    setup.learn(before)
+    after, _ = setup.assess_again()
     score_of = {id(episode): score for episode, score in zip(setup.episodes, SCORES, strict=True)}
     ratios = []
-    for item in setup.assess()[0]:
-        # The reference sampled these episodes, so the sampler's own record is the other side of the ratio.
-        ratios.append(ratio := item.log_probabilities - item.episode.log_probabilities)
+    for old, item in zip(before, after, strict=True):
+        # The policy began as the reference, so its first record is the other side of the ratio.
+        ratios.append(ratio := item.log_probabilities - old.log_probabilities)
         still_to_pay = 0.5 * ratio.flip(0).cumsum(0).flip(0)
         torch.testing.assert_close(item.returns, score_of[id(item.episode)] - still_to_pay, atol=2e-4, rtol=0)
     assert torch.cat(ratios).abs().max() > 0.005
@@ -120,4 +128,12 @@ def test_each_step_pays_the_kl_weight_times_its_log_ratio(kind):
 @pytest.mark.parametrize(("dtype", "most"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
 def test_the_sampler_and_the_policy_that_learns_agree(kind, monkeypatch, dtype, most):
     monkeypatch.setattr(language_model, "fast_dtype", lambda device: dtype)
-    assert Setup(kind).assess()[1]["sampling_gap"] < most
+    setup = Setup(kind, epochs=2)
+    assert setup.learn(setup.assess()[0])["sampling_gap"] < most
+
+
+def test_the_values_of_the_rollout_are_those_of_a_replay(kind):
+    setup = Setup(kind)
+    torch.nn.init.normal_(setup.agent.value_head[-1].weight)
+    for item in setup.assess()[0]:
+        torch.testing.assert_close(item.values, setup.agent([item.episode])[1], atol=1e-4, rtol=0)

@@ -31,7 +31,11 @@ class Episode(Protocol):
 
     @property
     def log_probabilities(self) -> Tensor:
-        """[steps], of those actions when they were sampled."""
+        """[steps, k], over each step's candidates when it was sampled."""
+
+    @property
+    def states(self) -> Tensor:
+        """[steps, width], what the value head reads at each step."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class EditEpisode:
     prompt: Ids
     choices: Tensor
     log_probabilities: Tensor
+    states: Tensor
 
     @property
     def ids(self) -> Ids:
@@ -61,15 +66,16 @@ class EditGame:
         policy, network, generator = self.policy, self.model.causal_lm, torch.Generator().manual_seed(seed)
         distinct = list(dict.fromkeys(sources))
         options = [policy.choices(policy.lexicon.puns(source, "auto")) for source in distinct]
-        found: dict[str, tuple[Choices, Tensor]] = {}
+        found: dict[str, tuple[Choices, Tensor, Tensor]] = {}
         for batch in by_length([len(own.tree) for own in options], self.micro_batch_size):
-            distributions, _ = self._distributions(network, head, [options[index] for index in batch])
-            found |= {distinct[index]: (options[index], own) for index, own in zip(batch, distributions, strict=True)}
+            distributions, states = self._distributions(network, head, [options[index] for index in batch])
+            for index, distribution, state in zip(batch, distributions, states, strict=True):
+                found[distinct[index]] = options[index], distribution, state
         episodes, rewrites = [], list[str | None]()
         for source in sources:
-            choices, distribution = found[source]
+            choices, distribution, state = found[source]
             choice = torch.multinomial(distribution.exp().cpu(), 1, generator=generator).to(network.device)
-            episodes.append(EditEpisode(choices, policy.prompt(source), choice, distribution[choice]))
+            episodes.append(EditEpisode(choices, policy.prompt(source), choice, distribution[None], state[None]))
             rewrites.append(choices.puns[int(choice)].edit.rewrite)
         return episodes, rewrites
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
+from dajare_rl.generation.choices import FLOOR
 from dajare_rl.models.prompt import Ids
 from dajare_rl.models.supervised import clip_gradients
 from dajare_rl.training.ppo import maths
@@ -35,8 +37,12 @@ class ActorCritic(nn.Module):
     def forward(self, episodes: Sequence[Episode]) -> tuple[Tensor, Tensor]:
         """Log-probabilities over each step's candidates, [steps, k], and values, [steps]."""
         log_probabilities, states = self.game.replay(self.model, self.head, episodes)
-        # Detached, so that the value loss cannot drown the gradient of the policy's choices.
-        return log_probabilities, self.value_head(states.detach().float())[:, 0]
+        return log_probabilities, self.values(states)
+
+    def values(self, states: Tensor) -> Tensor:
+        """The states are detached, so that the value loss cannot drown the gradient of the policy's choices."""
+        values: Tensor = self.value_head(states.detach().float())[:, 0]
+        return values
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,12 @@ class Experience:
 
 def _taken(log_probabilities: Tensor, episodes: Sequence[Episode]) -> Tensor:
     return log_probabilities.gather(1, torch.cat([episode.choices for episode in episodes])[:, None])[:, 0]
+
+
+def _as_sampled(episodes: Sequence[Episode]) -> Tensor:
+    """The sampler's log-probabilities, padded as a replay pads them: [steps, k]."""
+    rows = [row for episode in episodes for row in episode.log_probabilities]
+    return pad_sequence(rows, batch_first=True, padding_value=FLOOR)
 
 
 def _grouped(keys: Sequence[Ids]) -> list[list[int]]:
@@ -93,7 +105,7 @@ def assess(
     order, parts = [], []
     for indices in _micro_batches(episodes, config):
         batch = [episodes[index] for index in indices]
-        log_probabilities, values = agent(batch)
+        log_probabilities, values = _as_sampled(batch), agent.values(torch.cat([own.states for own in batch]))
         anchor, _ = reference(batch)
         divergence = maths.kl_divergence(log_probabilities, anchor)
         taken = _taken(log_probabilities, batch)
@@ -115,9 +127,7 @@ def assess(
     columns = (column.split(lengths) for column in (taken, values, advantages, returns))
     experiences = [Experience(episodes[index], *row) for index, *row in zip(order, *columns, strict=True)]
     totals = {"kl": divergence.sum().item(), "entropy": entropy.sum().item(), "tokens": sum(lengths)}
-    # The sampler runs a merged copy with a cache. In bfloat16 that rounds otherwise than the policy that learns.
-    gap = (taken - torch.cat([episodes[index].log_probabilities for index in order])).abs().mean().item()
-    return experiences, {name: total / len(episodes) for name, total in totals.items()} | {"sampling_gap": gap}
+    return experiences, {name: total / len(episodes) for name, total in totals.items()}
 
 
 def learn(
@@ -130,6 +140,7 @@ def learn(
 ) -> dict[str, float]:
     """The epochs of clipped steps. `agent` is the ActorCritic, as Accelerate prepared it."""
     totals: Counter[str] = Counter()
+    sampling_gap = None
     for _ in range(config.epochs):
         for minibatch in _minibatches(experiences, config.minibatches, rng):
             steps = sum(len(item.values) for item in minibatch)
@@ -139,12 +150,15 @@ def learn(
                     loss, sums = _loss(agent, [minibatch[index] for index in indices], config)
                     accelerator.backward(loss / steps)
                 totals.update(sums)
+            if sampling_gap is None:
+                # No step is taken yet, so this is all rounding: the sampler runs a merged copy with a cache.
+                sampling_gap = totals["gap"] / steps
             # Each has its own norm, so that a large value error does not shrink the policy's step.
             clip_gradients([group["params"] for group in optimizer.param_groups], config.max_grad_norm)
             optimizer.step()
             optimizer.zero_grad()
-    steps = totals.pop("steps")
-    return {name: total / steps for name, total in totals.items()}
+    means = {name: totals[name] / totals["steps"] for name in ("policy_loss", "value_loss", "clip_fraction")}
+    return means | {"sampling_gap": sampling_gap or 0.0}
 
 
 def _loss(agent: nn.Module, batch: Sequence[Experience], config: PPOConfig) -> tuple[Tensor, dict[str, float]]:
@@ -158,4 +172,4 @@ def _loss(agent: nn.Module, batch: Sequence[Experience], config: PPOConfig) -> t
     loss = policy + config.value_weight * value - config.entropy_weight * maths.entropy(log_probabilities).sum()
     clipped = (log_ratio.exp() - 1).abs() > config.clip
     sums = {"policy_loss": policy.item(), "value_loss": value.item(), "clip_fraction": clipped.sum().item()}
-    return loss, sums | {"steps": len(values)}
+    return loss, sums | {"gap": log_ratio.abs().sum().item(), "steps": len(values)}
