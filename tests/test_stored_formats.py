@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from safetensors.numpy import load_file
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 from dajare_rl.cli import main
 from dajare_rl.reward.judge import Judge
@@ -50,3 +51,27 @@ def test_a_run_from_a_bundled_policy_of_another_rank_resumes_twice(tmp_path, mon
         assert after[name] == pytest.approx(before[name], abs=0.01)
     assert json.loads(Path("run/best/adapter_config.json").read_bytes())["r"] == 1
     assert Rewriter.load("run").generate(SOURCE).candidates
+
+
+def test_a_run_goes_on_after_a_release_has_replaced_the_bundled_policy_and_dictionary(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prompts.txt").write_text("".join(f"傘を{n}本買った。\n" for n in range(10)), "utf-8")
+    flags = "--prompts prompts.txt --output run --ppo.episodes 8 --ppo.batch_size 8 --ppo.samples_per_prompt 2"
+    assert main(["train", *flags.split()]) == 0
+    identity = json.loads(Path("run/run.json").read_bytes())
+    identity["fingerprints"]["model"] = "of that release's sft"
+    Path("run/run.json").write_text(json.dumps(identity), "utf-8")
+    with safe_open("run/checkpoint.safetensors", "np") as file:
+        metadata = file.metadata()
+    progress = json.loads(metadata["progress"]) | {"prompts_checksum": 1, "best_reward": 99.0}
+
+    def resumed():
+        weights = {name: own.copy() for name, own in load_file("run/checkpoint.safetensors").items()}
+        save_file(weights, "run/checkpoint.safetensors", metadata | {"progress": json.dumps(progress)})
+        return main(["train", "--resume", "--output", "run", "--ppo.episodes", "16"])
+
+    assert resumed() == 2, "within one release, other prompts are refused"
+    del progress["bundled"]
+    assert resumed() == 0
+    with safe_open("run/checkpoint.safetensors", "np") as file:
+        assert json.loads(file.metadata()["progress"])["best_reward"] < 2

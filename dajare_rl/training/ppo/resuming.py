@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from dajare_rl.assets import DETECTORS, MODELS
+from dajare_rl.assets import DETECTORS, JUDGE, MODELS, PAIRS, PROMPTS
 from dajare_rl.errors import DajareError, first_line
 from dajare_rl.io.fingerprints import find_again, fingerprint
 from dajare_rl.io.folders import staged
@@ -81,6 +81,11 @@ class Identity:
         ]
         if changes:
             raise DajareError(f"cannot resume {now.folder}: {'; '.join(changes)}. Undo that, or start a new run")
+
+
+def bundled_fingerprint() -> str:
+    """Of the bundled data that decides which prompts a policy with plans takes, and what it is paid."""
+    return "".join(fingerprint(path) or "" for path in (PAIRS, PROMPTS, JUDGE))
 
 
 def saved_settings(folder: Path) -> Settings:
@@ -160,7 +165,9 @@ def _fingerprint(name: str, value: str) -> str | None:
     if function:
         files = [path] if path else _files_of(value)
         return "".join(fingerprint(file) or "" for file in files) + function
-    path = path or (MODELS | DETECTORS)[value]
+    if path is None and value != "base":
+        return None  # A bundled policy or detector changes with the release, which the user cannot undo.
+    path = path or MODELS[value]
     return fingerprint(path) if path.exists() else hub_revision(value)
 
 

@@ -18,7 +18,7 @@ from dajare_rl.io.folders import claim, locked, staged
 from dajare_rl.models.folder import BEST, FORMAT_VERSION
 from dajare_rl.models.language_model import LanguageModel
 from dajare_rl.training.ppo.config import CONFIG, TrainConfig, run_to_resume
-from dajare_rl.training.ppo.resuming import Identity
+from dajare_rl.training.ppo.resuming import Identity, bundled_fingerprint
 from dajare_rl.training.ppo.schedule import Schedule
 
 METRICS, CHECKPOINT = "metrics.jsonl", "checkpoint.safetensors"
@@ -34,6 +34,8 @@ class Progress:
     best_reward: float | None = None
     metrics_bytes: int = 0
     """The size of `metrics.jsonl` at the checkpoint. Later lines will be written again."""
+    bundled: str = field(default_factory=bundled_fingerprint)
+    """Of the data that came with the release which saved the run."""
 
 
 def read_curve(path: Path) -> list[dict[str, float]]:
@@ -145,10 +147,11 @@ class RunFolder:
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise DajareError(f"{path} was saved by a newer dajare-rl; upgrade to open it")
             saved, trainable = json.loads(metadata["progress"]), _trainable(agent)
-            if metadata["format_version"] == "1" and "head" in trainable:
-                # Format 1 had no head, chose its prompts by another dictionary, and was paid on another scale.
-                del trainable["head"]
+            if saved.pop("bundled", None) != fresh.bundled and "head" in trainable:
+                # Another release chose the prompts by its own dictionary, and its judge paid on another scale.
                 saved |= {"prompts_checksum": fresh.prompts_checksum, "best_reward": None}
+            if metadata["format_version"] == "1":
+                trainable.pop("head", None)
             for name, weights in trainable.items():
                 weights.copy_(tensors.pop(f"weights/{name}"))
             for key, value in tensors.items():
