@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from dajare_rl.data.edits import PUNCTUATION, Edit
@@ -48,6 +49,12 @@ class Sentence:
     def protected(self) -> list[Span]:
         return protected_spans(self.text)
 
+    @cached_property
+    def addressed_until(self) -> int:
+        """The end of an address at the head of the sentence (はい、田中さん、), or 0. Nothing is added before it."""
+        lead_in = takewhile(lambda group: group.is_lead_in, self.bunsetsu[:-1])
+        return max((group.end for group in lead_in if group.is_address), default=0)
+
     def bunsetsu_at(self, offset: int) -> int:
         return next((index for index, group in enumerate(self.bunsetsu) if offset < group.end), len(self.bunsetsu) - 1)
 
@@ -73,7 +80,8 @@ def placements(sentence: Sentence, entry: Entry, anchor: Span) -> Iterator[Edit]
         return
     for start, new in _PLACERS[entry.slot](sentence, entry, anchor, phrase):
         end = start + len(entry.replaces)
-        if not any(start < right and left < end for left, right in [anchor, *sentence.protected]):
+        cuts = any(start < right and left < end for left, right in [anchor, *sentence.protected])
+        if not cuts and start >= sentence.addressed_until:
             yield Edit(text[:start], entry.replaces, new, text[end:])
 
 
@@ -126,9 +134,11 @@ def _adverbial(sentence: Sentence, entry: Entry, anchor: Span, phrase: str) -> P
 
 
 def _opener(sentence: Sentence, entry: Entry, anchor: Span, phrase: str) -> Places:
-    """At the head of the anchor's clause, after any はい or でも. One that follows its anchor opens the next clause."""
+    """At the head of the anchor's clause, after any lead-in. One that follows its anchor opens the next clause."""
     groups, index = sentence.bunsetsu, sentence.bunsetsu_at(anchor[0])
-    if entry.leads:
+    if anchor[0] < sentence.addressed_until:
+        index = sentence.bunsetsu_at(sentence.addressed_until)
+    elif entry.leads:
         while index and not (groups[index - 1].ends_clause or groups[index - 1].is_lead_in):
             index -= 1
     else:

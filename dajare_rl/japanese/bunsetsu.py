@@ -10,6 +10,7 @@ MARKS = frozenset({"補助記号", "空白", "記号"})
 INFLECTING = frozenset({"動詞", "形容詞"})
 LIGHT_VERBS = frozenset({"為る", "出来る", "致す", "下さる", "頂く", "為さる", "申し上げる", "願う", "御座る"})
 """They make one predicate with the word before them: 確認する, ご確認ください, ありがとうございます."""
+TITLES = frozenset({"さん", "くん", "君", "ちゃん", "様", "さま", "先生", "先輩", "社長", "部長", "課長"})
 COMPOUND_PARTICLES = {
     "と": ("言う", "為る", "成る"),
     "って": ("言う",),
@@ -81,9 +82,18 @@ class Bunsetsu(NamedTuple):
         return joins or because or (self.has_pause and (self.is_predicate or self.head.lemma == "為"))
 
     @property
-    def is_lead_in(self) -> bool:
-        """Whether it is a word such as はい or でも, which stays at the head of its sentence."""
+    def is_address(self) -> bool:
+        """Whether it calls to someone: a name or a title, then a pause, and no particle (田中さん、)."""
         words = self.spoken
+        is_person = words[-1].surface in TITLES or any(word.detail == "人名" for word in words)
+        return is_person and self.has_pause and words[-1].pos in ("名詞", "接尾辞")
+
+    @property
+    def is_lead_in(self) -> bool:
+        """Whether it is a word such as はい or でも, or an address, which stays at the head of its sentence."""
+        words = self.spoken
+        if self.is_address:
+            return True
         return words[0].pos in ("感動詞", "接続詞", *FUNCTION_WORDS) and all(not word.is_content for word in words[1:])
 
 
