@@ -51,7 +51,8 @@ def train_judge(config: JudgeConfig) -> dict[str, float]:
     train, test = ([own for own in graded if is_held_out(own[0].edit.source, TEST_ONE_IN) == side] for side in (0, 1))
     # Three-bit labels do not say what is usable, so with those alone the test is of what is good.
     tested = "usable" if any(grade.usable for _, grade in test) else "good"
-    test = [own for own in test if getattr(own[1], tested) is not None][:MOST_TESTED]
+    test = [own for own in test if getattr(own[1], tested) is not None]
+    test = random.Random(config.seed).sample(test, min(len(test), MOST_TESTED))
     if len({getattr(grade, tested) for _, grade in test}) < 2 or len({grade.good for _, grade in train}) < 2:
         raise DajareError(f"{len(graded)} grades are too few; grade rewrites of 200 sentences or more")
     with claim(config.output):
