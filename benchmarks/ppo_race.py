@@ -18,6 +18,8 @@ from subprocess import CalledProcessError
 from ppo_sides import PRECISIONS, run_ours, run_trl
 
 PEER = "1.21.0"
+DIVERGED = "probability tensor contains"
+"""At too high a rate the weights become NaN, and torch's sampler raises this."""
 SETTINGS = {
     "batch_size": 64, "samples": 8, "new_tokens": 40, "epochs": 1, "minibatches": 2, "lora_rank": 24, "kl_weight": 0.0,
     "reward": "ending", "level": 0.5, "updates": 12,
@@ -27,8 +29,10 @@ SETTINGS = {
 def seconds_to_the_level(run: Callable[[dict], dict], job: dict) -> float:
     try:
         result = run(job)
-    except CalledProcessError:  # At too high a rate, RLOO's weights become NaN and its sampler raises.
-        result = {"reached": False, "crashed": True}
+    except CalledProcessError as error:
+        if DIVERGED not in (error.stderr or ""):
+            raise
+        result = {"reached": False, "diverged": True}
     print(job["method"], job["learning_rate"], result, file=sys.stderr)
     return result["seconds"] if result["reached"] else math.inf
 

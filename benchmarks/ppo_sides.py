@@ -49,7 +49,8 @@ def _run(python: Path | str, script: str, job: dict) -> dict:
     with tempfile.TemporaryDirectory() as scratch:
         job = {"seed": 0} | job | {"model": str(MODELS["base"]), "prompts": prompts, "scratch": scratch}
         done = subprocess.run(
-            [python, HERE / script], input=json.dumps(job), check=True, stdout=subprocess.PIPE, text=True,
-            env=os.environ | ENVIRONMENT,
-        )  # fmt: skip
+            [python, HERE / script], input=json.dumps(job), capture_output=True, text=True, env=os.environ | ENVIRONMENT
+        )
+    sys.stderr.write(done.stderr)
+    done.check_returncode()
     return json.loads(done.stdout.splitlines()[-1])
