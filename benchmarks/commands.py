@@ -1,4 +1,4 @@
-"""Seconds from start to exit for each command, on a small input and on one ten times its usual size.
+"""Seconds from start to exit for each command, on a small input and on one at least ten times as large.
 
     python benchmarks/commands.py [NAME ...] [--input FILE] [--checkout DIR] [--repeats N]
 
@@ -9,6 +9,7 @@ runs, and prints how many times as long it took. A command that trains is run as
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -17,13 +18,13 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from dajare_rl.assets import PROMPTS
-from dajare_rl.io.records import read_sentences
+from dajare_rl.assets import LABELS, PROMPTS
+from dajare_rl.io.records import read_sentences, read_table, tables_in
 
 ROOT = Path(__file__).parents[1]
 SENTENCE = "週末に家族でステーキを食べた。"
 EVALUATE = "evaluate --encoder null --token_encoder null --output {out}"
-# {N} stands for a file of N sentences, and {out} for a path that is free.
+# {N} stands for a file of N sentences, {grades:N} and {entailment:N} for tables, and {out} for a path that is free.
 COMMANDS = {
     "generate": (f"generate {SENTENCE}", "generate --json --input {500}"),
     "about": ("generate --about 福岡", "generate --about メルカリ -n 50"),
@@ -35,19 +36,42 @@ COMMANDS = {
     "train": ("train --ppo.episodes 512 --output {out}", "train --output {out}"),
     "finetune": ("finetune --limit 100 --output {out}", "finetune --limit 1000 --output {out}"),
     "dpo": ("dpo --limit 100 --output {out}", "dpo --limit 1000 --output {out}"),
+    "senses": ("senses の --input {200} --sample 100", "senses の --input {2000} --sample 1000"),
+    "train-judge": tuple(f"train-judge --labels [{{grades:{n}}}] --output {{out}}" for n in (2000, 20000)),
+    "train-classifier": tuple(f"train-classifier --max_examples {n} --output {{out}}" for n in (1000, 10000)),
+    "train-rater": ("train-rater --output {out}",),
+    "train-tact": tuple(f"train-tact --sentences {n} --output {{out}}.safetensors" for n in (300, 3000)),
+    "train-encoder": tuple(f"train-encoder --pairs {{entailment:{n}}} --output {{out}}" for n in (500, 5000)),
+    "distil": tuple(f"distil --sentences {n} --output {{out}}.safetensors" for n in (1000, 10000)),
+    "pretrain": tuple(f"pretrain --input {{{n}}} --epochs 1 --output {{out}}" for n in (500, 5000)),
 }  # fmt: skip
-TRAINS = ("train", "finetune", "dpo")
+TRAINS = ("train", "finetune", "dpo", "distil", "pretrain")
+INPUT = re.compile(r"\{(?:(\w+):)?(\d+)\}")
+GRADE_COLUMNS = ("anchor", "echo", "sentence", "slot", "grade")
 IN_FLOAT32 = "import sys, torch; torch.cpu.get_capabilities = dict; from dajare_rl.cli import main; sys.exit(main())"
+
+
+def input_file(kind: str | None, size: int, sentences: list[str], folder: Path) -> Path:
+    lines = list(islice(cycle(sentences), size))
+    if kind == "grades":
+        rows = read_table(tables_in([LABELS])[0], GRADE_COLUMNS)[:size]
+        lines = ["\t".join(GRADE_COLUMNS), *("\t".join(row[name] for name in GRADE_COLUMNS) for row in rows)]
+    elif kind == "entailment":  # The labels mean nothing, which the time does not depend on.
+        rows = zip(lines, reversed(lines), cycle(["entailment", "neutral", "contradiction"]), strict=False)
+        lines = ["premise\thypothesis\tlabel", *map("\t".join, rows)]
+    path = folder / ("input.tsv" if kind else "input.txt")
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path
 
 
 def timed(command: str, checkout: Path, sentences: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
-        out, words = Path(scratch) / "out", command.split()
-        for index, word in enumerate(words):
-            if word[1:-1].isdigit() and word[0] == "{":
-                words[index] = str(Path(scratch) / "input.txt")
-                Path(words[index]).write_text("\n".join(islice(cycle(sentences), int(word[1:-1]))), encoding="utf-8")
-        start = ["-c", IN_FLOAT32] if words[0] in TRAINS else ["-m", "dajare_rl"]
+        out = Path(scratch) / "out"
+        words = [
+            INPUT.sub(lambda found: str(input_file(found[1], int(found[2]), sentences, Path(scratch))), word)
+            for word in command.split()
+        ]
+        start = ["-c", IN_FLOAT32] if words[0].startswith(TRAINS) else ["-m", "dajare_rl"]
         started = time.perf_counter()
         subprocess.run(
             [sys.executable, *start, *(word.replace("{out}", str(out)) for word in words)],
@@ -72,7 +96,7 @@ def main() -> None:
     sentences = read_sentences(arguments.input)
     sides = {"ours": ROOT} | ({"other": arguments.checkout.resolve()} if arguments.checkout else {})
     for name in arguments.names or COMMANDS:
-        for command, repeats in zip(COMMANDS[name], (arguments.repeats, 1), strict=True):
+        for command, repeats in zip(COMMANDS[name], (arguments.repeats, 1), strict=False):
             runs = [{side: timed(command, where, sentences) for side, where in sides.items()} for _ in range(repeats)]
             row = {
                 f"{side}_{unit}": round(statistics.median(run[side][unit] for run in runs), 2)
