@@ -23,6 +23,7 @@ from transformers.utils import logging
 
 from dajare_rl.errors import DajareError
 from dajare_rl.io.folders import claim, staged
+from dajare_rl.models.dense import use_onednn
 from dajare_rl.models.devices import choose_device
 from dajare_rl.models.language_model import LanguageModel, autocast
 from dajare_rl.models.prompt import PromptFormat
@@ -93,6 +94,7 @@ class Trainer:
             bos_token_id=self.format.start[0], eos_token_id=self.format.eos, pad_token_id=self.format.pad,
         )  # fmt: skip
         self.model = GPT2LMHeadModel(shape)
+        use_onednn(self.model)
         LanguageModel(self.model, self.format, str(config.output)).make_trainable(0, choose_device(config.device))
         self.steps = config.steps or self._steps_in(config.epochs)
         self.metrics: list[dict[str, Any]] = []

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from dajare_rl.models.bundled import POSITIONS
+from dajare_rl.models.dense import use_onednn
 from dajare_rl.models.devices import choose_device
 from dajare_rl.models.language_model import LanguageModel, autocast, by_length, hidden_states
 from dajare_rl.models.supervised import minimise, shuffled_batches
@@ -33,6 +34,7 @@ class Teacher:
         self.regression, self.device = fit_regression(texts, is_grave), choose_device()
         base = LanguageModel.load("base")
         self.format, self.model = base.format, base.causal_lm.to(self.device)
+        use_onednn(self.model)
         trunk = self.model.base_model
         trunk.h = trunk.get_submodule("h")[:LAYERS]
         trunk.get_input_embeddings().requires_grad_(False)
