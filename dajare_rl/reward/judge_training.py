@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from scipy.sparse import csr_matrix
+from scipy.sparse.linalg import norm
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
@@ -32,10 +33,11 @@ from dajare_rl.reward.regression import Regression, feature_table
 Graded = list[tuple[Pun, Grade]]
 MOST_TESTED = 4000
 FOLDS = 4
-INVERSE_PENALTY = 0.6
+INVERSE_PENALTY = 0.45
 GOOD_CREDIT = 0.15
 """Filler is nearer to usable than nonsense is, and there is much more of it to learn from."""
-SMALLEST_WEIGHT = 0.06
+MOST_WEIGHTS = 400_000
+"""A fifth of the features that the bundled grades give. Fitted again on these, the regression ranks as well."""
 
 
 def train_judge(config: JudgeConfig) -> dict[str, float]:
@@ -81,7 +83,7 @@ def _fit_regression(graded: Graded) -> tuple[Regression, Floats]:
     credit = np.array([max(grade.chance_usable, GOOD_CREDIT * grade.good) for _, grade in graded])
     folds = np.array([zlib.crc32(pun.edit.source.encode()) % FOLDS for pun, _ in graded])
 
-    def fitted(chosen: np.ndarray) -> np.ndarray:
+    def fitted(inputs: csr_matrix, chosen: np.ndarray) -> np.ndarray:
         # A target between 0 and 1 is fitted as a yes and a no, weighted.
         yes, no = np.flatnonzero(chosen & (credit > 0)), np.flatnonzero(chosen & (credit < 1))
         model = LogisticRegression(C=INVERSE_PENALTY, solver="liblinear", fit_intercept=False, tol=1e-3)
@@ -91,10 +93,10 @@ def _fit_regression(graded: Graded) -> tuple[Regression, Floats]:
 
     impressions = np.zeros(len(graded), np.float32)
     for fold in np.unique(folds):
-        impressions[folds == fold] = inputs[folds == fold] @ fitted(folds != fold)
-    weights = fitted(folds >= 0)
-    kept = np.abs(weights) >= min(SMALLEST_WEIGHT, np.abs(weights).max())
-    return Regression(known[counts > 1][kept], weights[kept].astype(np.float32)), impressions
+        impressions[folds == fold] = inputs[folds == fold] @ fitted(inputs, folds != fold)
+    influence = np.abs(fitted(inputs, folds >= 0)) * norm(inputs, axis=0)
+    kept = np.sort(np.argsort(-influence)[:MOST_WEIGHTS])
+    return Regression(known[counts > 1][kept], fitted(inputs[:, kept], folds >= 0).astype(np.float32)), impressions
 
 
 def _fit_reader(model: LanguageModel, graded: Graded, impressions: Floats, config: JudgeConfig) -> Floats:
