@@ -39,7 +39,7 @@ class _Linear(torch.autograd.Function):
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if inputs.is_cpu and inputs.dtype == weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu"):
-        outputs: Tensor = _Linear.apply(inputs, weight, bias)
+        outputs: Tensor = _Linear.apply(inputs, weight, bias)  # type: ignore[no-untyped-call]
         return outputs
     return nn.functional.linear(inputs, weight, bias)
 

@@ -86,7 +86,8 @@ def _fit_regression(graded: Graded) -> tuple[Regression, Floats]:
     def fitted(inputs: csr_matrix, chosen: np.ndarray) -> np.ndarray:
         # A target between 0 and 1 is fitted as a yes and a no, weighted.
         yes, no = np.flatnonzero(chosen & (credit > 0)), np.flatnonzero(chosen & (credit < 1))
-        model = LogisticRegression(C=INVERSE_PENALTY, solver="liblinear", fit_intercept=False, tol=1e-3)
+        # With more features than rewrites, the dual problem is the quicker way to the same weights.
+        model = LogisticRegression(C=INVERSE_PENALTY, solver="liblinear", dual=True, fit_intercept=False, max_iter=1000)
         model.fit(inputs[np.r_[yes, no]], np.arange(len(yes) + len(no)) < len(yes), np.r_[credit[yes], 1 - credit[no]])
         weights: np.ndarray = model.coef_[0]
         return weights
