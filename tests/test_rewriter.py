@@ -69,6 +69,12 @@ def test_asking_for_more_keeps_the_first_answer(rewriter):
     assert len({rewriter.generate(RAIN, n=n).candidates[0] for n in (1, 5, 30)}) == 1
 
 
+def test_two_spellings_of_one_echo_are_not_both_among_the_first_answers(rewriter):
+    source = "週末に家族でステーキを食べた。"
+    assert {"すてき", "素敵"} <= {pun.entry.echo for pun in rewriter.lexicon.puns(source)}
+    assert sum(own.echo in ("すてき", "素敵") for own in rewriter.generate(source, n=2).candidates) == 1
+
+
 def test_an_echo_comes_twice_only_when_others_run_out(lexicon):
     pun = lexicon.puns("傘だ")[0]
     rows = [("かさ", 0.9), ("かさ", 0.8), ("重", 0.1)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dajare_rl.generation.entries import Form, Pun
-from dajare_rl.japanese import Span
+from dajare_rl.japanese import Span, reading_of
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,11 @@ def result_of(source: str, found: Sequence[Scored], n: int, min_score: float) ->
 def shortlist(found: Sequence[Scored], n: int) -> list[Candidate]:
     """The best `n`. The user's own entries always get a place, and an echo comes twice only if others are too few."""
     ranked = sorted(found, key=lambda scored: scored.rank)
-    best_of_echo = {scored.candidate.echo: scored for scored in reversed(ranked)}
+    # Echoes are told apart by their sound, since すてき and 素敵 are one pun.
+    best_of_echo = {reading_of(scored.candidate.echo): scored for scored in reversed(ranked)}
 
     def claim(scored: Scored) -> tuple[bool, int, bool]:
-        return not scored.pun.entry.is_own, scored.rank[0], best_of_echo[scored.candidate.echo] is not scored
+        is_repeat = best_of_echo[reading_of(scored.candidate.echo)] is not scored
+        return not scored.pun.entry.is_own, scored.rank[0], is_repeat
 
     return [scored.candidate for scored in sorted(sorted(ranked, key=claim)[:n], key=lambda scored: scored.rank)]
