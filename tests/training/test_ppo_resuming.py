@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +19,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from tqdm import tqdm
 
 from dajare_rl.cli import main
 from dajare_rl.cli.settings import parse_config
@@ -79,9 +81,14 @@ def test_twenty_kills_at_random_moments_give_the_unbroken_runs_weights(project, 
     updates, rng = 24, random.Random(0)
     trainer = Trainer(configured(*START, "--ppo.episodes", str(4 * updates), *flags.split()))
 
+    def run(resume):
+        # Forks share tqdm's own lock, so a life that was killed while it held that would block the next for ever.
+        tqdm.set_lock(threading.RLock())
+        trainer.run(resume)
+
     def live(folder, seconds=None):
         trainer.folder = RunFolder(folder)
-        life = multiprocessing.get_context("fork").Process(target=trainer.run, args=[(folder / "config.yaml").exists()])
+        life = multiprocessing.get_context("fork").Process(target=run, args=[(folder / "config.yaml").exists()])
         life.start()
         life.join(seconds)
         life.kill()
