@@ -23,7 +23,7 @@ def main() -> None:
     figure = Figure(figsize=(5.5, 3), layout="constrained")
     axes = figure.add_subplot(xlabel=f"first answers that meet `{arguments.reward}`", ylabel="usable", xlim=(0, 1))
     for name, figures in report["systems"].items():
-        if (usable := figures["usable"]) is not None:
+        if name != "copy" and (usable := figures["usable"]) is not None:
             met, (low, high) = figures[f"reward_{arguments.reward}"], report["intervals"][name]["usable"]
             axes.errorbar(met, usable, [[usable - low], [high - usable]], fmt="o", capsize=3, label=name)
     axes.set_ylim(bottom=0)
