@@ -31,18 +31,20 @@ class SoundIndex:
     """Each content word of each phrase is filed under the first two beats that are heard from there on."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._starts: dict[str, list[tuple[str, tuple[Word, ...]]]] = defaultdict(list)
+        # The words are not kept, since the garbage collector would take longer over them than the analyser does.
+        self._starts: dict[str, list[tuple[str, int]]] = defaultdict(list)
         for phrase in phrases:
             words = words_of(phrase)
             for start in (index for index, word in enumerate(words) if word.is_content or not index):
-                self._starts[sound_key(_reading(words[start:]))[:FEWEST_BEATS]].append((phrase, words[start:]))
+                self._starts[sound_key(_reading(words[start:]))[:FEWEST_BEATS]].append((phrase, start))
 
     def like(self, word: str) -> list[SoundAlike]:
         """Nearest first. The word itself is left out, with anything that shares its kanji."""
         reading = reading_of(word)
         key, found = sound_key(reading), dict[str, SoundAlike]()
         for offset in range(len(key) - FEWEST_BEATS + 1):
-            for phrase, words in self._starts.get(key[offset : offset + FEWEST_BEATS], ()):
+            for phrase, start in self._starts.get(key[offset : offset + FEWEST_BEATS], ()):
+                words = words_of(phrase)[start:]
                 length = common_start(key[offset:], sound_key(_reading(words)))
                 count = next(n for n in range(1, len(words) + 1) if len(sound_key(_reading(words[:n]))) >= length)
                 echo, heard = phrase[words[0].start : words[count - 1].end], _reading(words[:count])
