@@ -1,5 +1,6 @@
 """A sentence as bunsetsu: a content word with its affixes, particles and auxiliaries. Rules stand in for a parser."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ INFLECTING = frozenset({"動詞", "形容詞"})
 LIGHT_VERBS = frozenset({"為る", "出来る", "致す", "下さる", "頂く", "為さる", "申し上げる", "願う", "御座る"})
 """They make one predicate with the word before them: 確認する, ご確認ください, ありがとうございます."""
 TITLES = frozenset({"さん", "くん", "君", "ちゃん", "様", "さま", "先生", "先輩", "社長", "部長", "課長"})
+LEAD_IN = re.compile(
+    "あと|また|さて|ま[あぁ]|そう(?:だ?ね)?|なるほど|了解|ごめん|ちなみに|ところで|そこで|それ(?:では?|じゃ|と|から|が)"
+)
+"""Before a pause these are connectives or replies, though UniDic tags them as nouns, pronouns or adverbs."""
 COMPOUND_PARTICLES = {
     "と": ("言う", "為る", "成る"),
     "って": ("言う",),
@@ -92,7 +97,7 @@ class Bunsetsu(NamedTuple):
     def is_lead_in(self) -> bool:
         """Whether it is a word such as はい or でも, or an address, which stays at the head of its sentence."""
         words = self.spoken
-        if self.is_address:
+        if self.is_address or (self.has_pause and LEAD_IN.fullmatch("".join(word.surface for word in words))):
             return True
         return words[0].pos in ("感動詞", "接続詞", *FUNCTION_WORDS) and all(not word.is_content for word in words[1:])
 
