@@ -74,9 +74,9 @@ def sample(
         states = hidden[live]
         logits = all_logits(model, states)
         scores, candidates = processor(ids[live], logits).topk(min(top_k, logits.shape[1]), sorted=False)
-        choices = torch.multinomial((scores / temperature).softmax(1), 1, generator=generator)
         bias = (scores - logits.gather(1, candidates)).clamp(min=FLOOR)
         log_probabilities = ((logits.gather(1, candidates) + bias) / temperature).log_softmax(1)
+        choices = torch.multinomial(log_probabilities.exp(), 1, generator=generator)
         steps.append((owners[live], candidates, bias, choices[:, 0], log_probabilities, states))
         tokens = torch.full_like(positions, eos).index_copy_(0, live, candidates.gather(1, choices))
         live = ((tokens[:, 0] != eos) & (step < last_step[owners])).nonzero()[:, 0]
