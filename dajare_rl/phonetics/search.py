@@ -1,11 +1,14 @@
 """Search a list of phrases for words that sound like a given one."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dajare_rl.japanese import Word, has_kanji, reading_of, to_katakana, words_of
+from dajare_rl.japanese.spelling import spelling_of
 from dajare_rl.japanese.text import common_start
+from dajare_rl.japanese.tokens import EDGE, is_content, tokenize
 from dajare_rl.phonetics.kana import beats, sound_key
 from dajare_rl.phonetics.likeness import shared_beats
 
@@ -30,13 +33,17 @@ class SoundAlike:
 class SoundIndex:
     """Each content word of each phrase is filed under the first two beats that are heard from there on."""
 
-    def __init__(self, phrases: Iterable[str]) -> None:
-        # The words are not kept, since the garbage collector would take longer over them than the analyser does.
+    def __init__(self, phrases: Sequence[str]) -> None:
+        # One call for all the phrases, with no `Word` made of their tokens, takes a third less time than `words_of`.
+        tokens = tokenize(spelling_of(phrase).text for phrase in phrases)
+        edges = [place for place, token in enumerate(tokens) if token is EDGE]
         self._starts: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        for phrase in phrases:
-            words = words_of(phrase)
-            for start in (index for index, word in enumerate(words) if word.is_content or not index):
-                self._starts[sound_key(_reading(words[start:]))[:FEWEST_BEATS]].append((phrase, start))
+        for phrase, (left, right) in zip(phrases, pairwise(edges), strict=True):
+            words = tokens[left + 1 : right]
+            readings = [word.reading for word in words]
+            for start, word in enumerate(words):
+                if not start or is_content(word.pos, word.subpos):
+                    self._starts[sound_key("".join(readings[start:]))[:FEWEST_BEATS]].append((phrase, start))
 
     def like(self, word: str) -> list[SoundAlike]:
         """Nearest first. The word itself is left out, with anything that shares its kanji."""
