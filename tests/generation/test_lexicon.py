@@ -92,3 +92,17 @@ def test_a_graded_rewrite_finds_its_entry_in_any_register():
     lexicon = Lexicon([pair(CLOSING)])
     assert lexicon.pun_behind(pair("傘 かさ 傘がない。［出費がかさみます。］")).entry.phrase == "出費がかさむ"
     assert lexicon.pun_behind(pair(MODIFIER)).entry.fit == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "invented"),
+    [
+        ("議事録を共有フォルダに入れておきました。", "夕方"),
+        ("急で恐縮ですが、お時間をいただけますか。", "祝日"),
+        ("来月に発売します。", "二十日"),
+        ("週末は教室に通う。", "火曜"),
+    ],
+)
+def test_no_bundled_edit_gives_the_speaker_a_date(source, invented):
+    rewrites = [pun.edit.rewrite for pun in Lexicon.load().puns(source, "auto")]
+    assert rewrites and not [rewrite for rewrite in rewrites if invented in rewrite]
