@@ -103,6 +103,6 @@ def test_a_graded_rewrite_finds_its_entry_in_any_register():
         ("週末は教室に通う。", "火曜"),
     ],
 )
-def test_no_bundled_edit_gives_the_speaker_a_date(source, invented):
-    rewrites = [pun.edit.rewrite for pun in Lexicon.load().puns(source, "auto")]
+def test_no_bundled_edit_gives_the_speaker_a_date(rewriter, source, invented):
+    rewrites = [pun.edit.rewrite for pun in rewriter.lexicon.puns(source, "auto")]
     assert rewrites and not [rewrite for rewrite in rewrites if invented in rewrite]
